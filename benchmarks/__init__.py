@@ -1,0 +1,1 @@
+"""Speed and memory measurements. Each module is one command: `python -m benchmarks.NAME`."""

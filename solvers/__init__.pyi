@@ -1,0 +1,17 @@
+from .api import reference as reference
+from .api import solve as solve
+from .convex import solve_path as solve_path
+from .errors import ConvergenceError as ConvergenceError
+from .errors import InfeasibleError as InfeasibleError
+from .firenet import Firenet as Firenet
+from .joint import JointSparse as JointSparse
+from .operators import FourierSampling as FourierSampling
+from .operators import WalshSampling as WalshSampling
+from .operators import Wavelet as Wavelet
+from .problems import QCBP as QCBP
+from .problems import JointLasso as JointLasso
+from .problems import JointQCBP as JointQCBP
+from .problems import Lasso as Lasso
+from .problems import SqrtLasso as SqrtLasso
+from .shallow import ShallowFit as ShallowFit
+from .solution import Solution as Solution
