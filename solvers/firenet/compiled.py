@@ -1,0 +1,51 @@
+"""Compiled twins of the two proximal steps for NumPy arrays: one pass each, in place."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from .kernels import Kernels
+
+# Enough to vectorise. Reciprocals stay exact, so an entry below its threshold becomes exactly zero.
+_compile = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "reassoc", "contract"})
+
+
+class CompiledKernels(Kernels):
+    def zeros(self, like: np.ndarray) -> np.ndarray:
+        return np.zeros(like.shape, like.dtype)
+
+    def primal(self, x: np.ndarray, gradient: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        _shrink(x, gradient, total, self.thresholds, 1 / self.L)
+        return x, total
+
+    def dual(self, u: np.ndarray, Ax: np.ndarray, previous: np.ndarray, y: np.ndarray) -> np.ndarray:
+        _project(u, Ax, previous, y, 1 / self.L)
+        return u
+
+
+@_compile
+def _shrink(
+    x: np.ndarray, gradient: np.ndarray, total: np.ndarray, thresholds: np.ndarray, step: float
+) -> None:
+    for i in range(x.shape[0]):
+        for j in range(x.shape[1]):
+            v = x[i, j] - step * gradient[i, j]
+            size = math.sqrt(v.real * v.real + v.imag * v.imag)
+            v *= 1 - thresholds[j] / max(size, thresholds[j])
+            x[i, j] = v
+            total[i, j] += v
+
+
+@_compile
+def _project(u: np.ndarray, Ax: np.ndarray, previous: np.ndarray, y: np.ndarray, step: float) -> None:
+    for i in range(u.shape[0]):
+        square = 0.0
+        for j in range(u.shape[1]):
+            v = u[i, j] + step * (2.0 * Ax[i, j] - previous[i, j] - y[i, j])
+            u[i, j] = v
+            square += v.real * v.real + v.imag * v.imag
+        if square > 1:
+            factor = 1 / math.sqrt(square)
+            for j in range(u.shape[1]):
+                u[i, j] *= factor

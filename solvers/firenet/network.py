@@ -1,0 +1,66 @@
+"""`Firenet`: n restarts of p primal-dual steps."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from ..inputs import Matrix
+from .iteration import inner_run, restart
+from .kernels import Array
+from .model import Batch
+from .restarted import UPSILON, Restarted, as_count
+from .search import Search
+
+
+class Firenet(Restarted):
+    """The network φ_n for ‖Az − y‖ + λ‖z‖_w, made of n = `restarts` runs of p = `inner` steps.
+
+    Let (a, b) be sharpness constants at x, with tail σ, and K = a/λ. If λ ≤ a/b, 2λσ + 2‖y − Ax‖ ≤ δ and
+    p ≥ 2LK/υ, then ‖φ_n(y) − x‖ ≤ K(δ + ε_n), where ε_k = υ(δ + ε_{k−1}). A smaller p can freeze the
+    iteration at a wrong answer, so p has no default: `from_constants` derives it, `search` does without.
+
+    `L` is an upper bound on ‖A‖, found here by default. `eps0` fixes ε₀ for all inputs; by default each
+    input takes the objective at its start, which is ‖y‖ from zero.
+    """
+
+    def __init__(
+        self,
+        A: Matrix,
+        *,
+        lam: float,
+        inner: int,
+        restarts: int,
+        delta: float,
+        weights: Any = None,
+        L: float | None = None,
+        upsilon: float = UPSILON,
+        eps0: float | None = None,
+    ) -> None:
+        self.inner = as_count(inner, "inner")
+        super().__init__(
+            A, lam=lam, restarts=restarts, delta=delta, weights=weights, L=L, upsilon=upsilon, eps0=eps0
+        )
+
+    search = Search
+
+    def __repr__(self) -> str:
+        return (
+            f"Firenet(A of shape {self.A.shape}, lam={self.lam:g}, inner={self.inner}, "
+            f"restarts={self.restarts}, delta={self.delta:g})"
+        )
+
+    @property
+    def depth(self) -> int:
+        """The number of inner steps, np."""
+        return self.restarts * self.inner
+
+    def unroll(self, y: Any, steps: int, start: Any = None) -> Array:
+        """Plain unrolling: the mean of one run of `steps` steps, without rescaling or restarts."""
+        steps, batch = as_count(steps, "steps"), self.batch(y, start)
+        return batch.vectors(inner_run(batch.kernels, batch.y, batch.x * 1, steps) / steps)
+
+    def _run(self, batch: Batch) -> Iterator[tuple[Array, Array, int]]:
+        x = batch.x
+        for k, eps in enumerate(islice(self._targets(batch), self.restarts), start=1):
+            x = restart(batch.kernels, batch.y, x, eps, self.inner)
+            yield x, eps, k * self.inner
