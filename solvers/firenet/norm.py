@@ -42,8 +42,9 @@ def norm_bound(A: Matrix) -> float:
 def _from_gram(A: Matrix) -> float:
     m, N = A.shape
     if is_operator(A):
-        unit, B = 1.0, A if m <= N else A.H
-        gram = np.array([B @ (B.H @ e) for e in np.eye(min(m, N), dtype=np.result_type(A.dtype, float))])
+        unit, B = _lanczos(A, 1) or 1.0, A if m <= N else A.H
+        basis = np.eye(min(m, N), dtype=np.result_type(A.dtype, float))
+        gram = np.array([B @ (B.H @ e / unit) / unit for e in basis])
     else:
         unit = float(abs(A).max()) or 1.0
         B = (A if m <= N else A.T) / unit

@@ -1,0 +1,88 @@
+import copy
+
+import numpy as np
+import pytest
+import scipy.sparse
+from numpy.testing import assert_allclose
+from scipy.sparse.linalg import aslinearoperator
+
+from solvers import Firenet
+
+torch = pytest.importorskip("torch")
+
+FORMS = [np.asarray, torch.tensor, scipy.sparse.csr_array, aslinearoperator]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_equals_numpy(case, form):
+    net = Firenet(form(case.A), **case.options | {"inner": 30, "restarts": 8})
+    y, start = np.stack([case.y, 0 * case.y, case.draw(20)]), case.draw(3, 32)
+    assert_allclose(net(torch.tensor(y)), net(y), rtol=0, atol=1e-10)
+    assert_allclose(net(torch.tensor(1j * y), start), net(1j * y, start), rtol=0, atol=1e-10)
+
+
+def test_the_search_equals_numpy(case):
+    search = Firenet.search(case.A, lam=0.15, restarts=4, delta=1e-3, depth=200)
+    assert_allclose(search(torch.tensor(case.y)), search(case.y), rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize("form", [np.asarray, aslinearoperator])
+def test_gradients_match_finite_differences(case, form):
+    net = Firenet(form(case.A[:4, :6]), lam=0.15, inner=4, restarts=2, delta=1e-3)
+    y, start = (torch.tensor(case.draw(2, n), requires_grad=True) for n in (4, 6))
+    assert torch.autograd.gradcheck(net, (y,))
+    assert torch.autograd.gradcheck(net, (y, start))
+
+
+@pytest.mark.parametrize("change", [{}, {"delta": 0}, {"eps0": 1}, {"delta": 0, "restarts": 150, "inner": 2}])
+@pytest.mark.parametrize("precision", [torch.float32, torch.float64])
+def test_gradients_are_finite_at_zero(case, change, precision):
+    net = Firenet(case.A, **case.options | change)
+    y, start = (torch.zeros(n, dtype=precision, requires_grad=True) for n in (20, 32))
+    for gradient in torch.autograd.grad((net(y) + net(y, start) - 1).abs().sum(), (y, start)):
+        assert gradient.isfinite().all()
+
+
+def test_precision_follows_the_tensor(case):
+    net = Firenet(case.A, **case.options | {"inner": 100, "restarts": 20, "delta": 0})
+    y = torch.tensor(case.y)
+    x = net(y.to(torch.complex64 if y.is_complex() else torch.float32))
+    assert x.real.dtype == torch.float32
+    assert_allclose(x, case.x, atol=1e-4)
+    assert Firenet(case.A, **case.options)(torch.ones(20, dtype=torch.int8)).real.dtype == torch.float64
+
+
+def test_the_work_stays_on_the_device_of_the_input(case):
+    """The meta device holds no data and refuses to mix with the CPU, so it stands in for a GPU."""
+    net = Firenet(case.A, **case.options | {"inner": 2, "restarts": 2})
+    x = net(torch.zeros(3, 20, device="meta"), case.x)
+    assert (x.device.type, x.shape) == ("meta", (3, 32))
+    with pytest.raises(ValueError, match="y is on meta but start is on cpu"):
+        net(torch.zeros(20, device="meta"), torch.zeros(32))
+
+
+def test_a_first_call_in_inference_mode_does_not_block_gradients(case):
+    net, y = Firenet(case.A, **case.options), torch.tensor(case.y, requires_grad=True)
+    with torch.inference_mode():
+        net(y)
+    assert torch.autograd.grad(net(y).abs().sum(), y)[0].any()
+
+
+def test_the_module_follows_another_network_and_trains_it(case):
+    torch.manual_seed(0)
+    y = torch.tensor(case.y[None])
+    before = torch.nn.Linear(20, 32, dtype=y.dtype)
+    net = Firenet(case.A, **case.options)
+    module = net.as_module(after=before)
+    assert torch.equal(module(y), net(y, before(y)))
+    assert torch.equal(torch.nn.Sequential(net.as_module())(y), net(y))
+    assert torch.equal(copy.deepcopy(module)(y), module(y))
+    module(y).abs().sum().backward()
+    assert [bool(parameter.grad.any()) for parameter in module.parameters()] == [True, True]
+
+
+def test_bad_tensors_are_named(case):
+    with pytest.raises(ValueError, match="y contains NaN"):
+        Firenet(case.A, **case.options)(torch.full((20,), torch.nan))
+    with pytest.raises(ValueError, match=r"A\.detach"):
+        Firenet(torch.tensor(case.A, requires_grad=True), **case.options)
