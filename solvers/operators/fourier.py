@@ -1,0 +1,45 @@
+"""The unitary discrete Fourier transform."""
+
+import math
+from functools import partial
+
+import numba
+import numpy as np
+import rocket_fft
+
+from .stage import Kernel, Stage, Tensor
+from .threads import threads_for
+
+
+class Fourier(Stage):
+    """`numpy.fft.fftn(x, norm="ortho")`, with the zero frequency first."""
+
+    is_complex = True
+    in_place = True
+
+    def __init__(self, sides: tuple[int, ...]) -> None:
+        self.sides = sides
+        self.shape = (math.prod(sides),) * 2
+
+    def kernels(self, dtype: np.dtype, batch: int) -> tuple[Kernel, Kernel]:
+        # Always four axes, so that one compiled function serves every dimension.
+        shape = (batch, *(1,) * (3 - len(self.sides)), *self.sides)
+        axes = np.arange(4 - len(self.sides), 4)
+
+        def transform(forward: bool, x: np.ndarray, out: np.ndarray) -> None:
+            scale = self.shape[0] ** -0.5
+            _fft(x.reshape(shape), out.reshape(shape), axes, forward, scale, threads_for(x.size))
+
+        return partial(transform, True), partial(transform, False)
+
+    def on_tensor(self, x: Tensor, adjoint: bool) -> Tensor:
+        import torch
+
+        transform = torch.fft.ifftn if adjoint else torch.fft.fftn
+        axes = tuple(range(1, len(self.sides) + 1))
+        return transform(x.reshape(len(x), *self.sides), dim=axes, norm="ortho").reshape(x.shape)
+
+
+@numba.njit(cache=True, nogil=True)
+def _fft(x: np.ndarray, out: np.ndarray, axes: np.ndarray, forward: bool, scale: float, threads: int) -> None:
+    rocket_fft.c2c(x, out, axes, forward, scale, threads)
