@@ -1,0 +1,9 @@
+"""Establish or refute hypotheses on a matrix.
+
+`search` finds witnesses by any means. `verify` checks them, with rounding, and imports no optimiser.
+`__init__.pyi` lists the public names; each loads on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

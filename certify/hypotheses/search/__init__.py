@@ -1,0 +1,1 @@
+"""Searches for witnesses. Nothing here is trusted: each result passes through `verify`."""

@@ -1,0 +1,1 @@
+"""Verifiers. Each takes any witness at all and returns only what it proves, or None."""
