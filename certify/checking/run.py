@@ -1,0 +1,104 @@
+"""What a check sees: its random draws, the settings, and a place for what it observes."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from certify.exhibits import Figure, Table
+
+from .tally import Tally
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Skip(Exception):
+    """The check does not run here. The message says why, and how to run it."""
+
+
+class Undecided(Exception):
+    """A hypothesis could not be established for this case, so it counts for nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """`matrix` is the user's matrix, read from `matrix_source`."""
+
+    seed: int = 0
+    thorough: bool = False
+    matrix: np.ndarray | None = None
+    matrix_source: str = ""
+
+
+def seeded(*labels: object) -> np.random.Generator:
+    """A generator that depends on the labels alone, never on the order of the work."""
+    return np.random.default_rng(list(hashlib.sha256(repr(labels).encode()).digest()))
+
+
+class Run:
+    """One case of a check."""
+
+    def __init__(self, tally: Tally, settings: Settings, index: int) -> None:
+        self.settings, self.index = settings, index
+        self.seed, self.thorough = settings.seed, settings.thorough
+        self.rng = seeded(settings.seed, tally.statement.id, index)
+        self._tally = tally
+        self._choices: list[str] = []
+
+    def choose(self, name: str, options: Sequence[T]) -> T:
+        """One of the options, simplest first. Each comes up once in every len(options) cases."""
+        option = options[self._pick(name, len(options))]
+        self._choices.append(option if isinstance(option, str) else f"{name} = {option}")
+        return option
+
+    def observe(self, label: str = "", /, *, floor: float = 0.0, **values: Any) -> None:
+        """Test the hypotheses, then every claim that the values determine.
+
+        Values are floats, integers, fractions or balls. `floor` is an absolute rounding allowance, for sides
+        that cancel to nearly zero.
+        """
+        self._tally.observe(", ".join(filter(None, [*self._choices, label])), values, floor)
+
+    def show(self, exhibit: Figure | Table) -> None:
+        self._tally.exhibits.append(exhibit)
+
+    def note(self, text: str) -> None:
+        if text not in self._tally.notes:
+            self._tally.notes.append(text)
+
+    def _pick(self, name: str, count: int) -> int:
+        turn, place = divmod(self.index, count)
+        return int(seeded(self.seed, self._tally.statement.id, name, turn).permutation(count)[place])
+
+
+_memo: dict[object, Any] = {}
+
+
+def shared(function: Callable[P, T]) -> Callable[P, T]:
+    """Compute once per process what several checks need. The result must depend on the arguments alone."""
+
+    @wraps(function)
+    def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = (function, args, tuple(kwargs.items()))
+        if key not in _memo:
+            _memo[key] = function(*args, **kwargs)
+        return _memo[key]
+
+    return remembered
+
+
+@contextmanager
+def unshared() -> Iterator[None]:
+    """Neither use nor keep shared results: a planted fault must reach them, and must not outlive its test."""
+    before = _memo.copy()
+    _memo.clear()
+    try:
+        yield
+    finally:
+        _memo.clear()
+        _memo.update(before)

@@ -1,0 +1,128 @@
+"""Spread independent tasks over the cores or a Dask cluster. A task that crashes takes no other with it."""
+
+import os
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# One thread a task, everywhere: nothing is oversubscribed, and sums round alike however the work is spread.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+CONNECT_SECONDS = 10
+
+_one_task = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Crash:
+    """Stands for the result of a task that raised, or whose process died."""
+
+    message: str
+    trace: str = ""
+
+
+def cores() -> int:
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def spread(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[tuple[Item, Result | Crash]]:
+    """Yield each item with its result, as they finish. Items start in order.
+
+    `jobs` processes do the work (default: one a core), or the Dask cluster at `scheduler`. With `jobs=0` it is
+    done in this process.
+    """
+    if scheduler:
+        return _on_cluster(function, items, scheduler)
+    if jobs == 0:
+        return ((item, _guarded(function, item)) for item in items)
+    return _on_cores(function, items, min(jobs or cores(), len(items)))
+
+
+def _guarded(function: Callable[[Item], Result], item: Item) -> Result | Crash:
+    # A Dask worker has several threads, but thread limits and Arb's precision belong to the whole process.
+    with _one_task, threadpool_limits(1):
+        try:
+            return function(item)
+        except Exception as error:
+            return Crash(f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+def _on_cores(
+    function: Callable[[Item], Any], items: Sequence[Item], jobs: int
+) -> Iterator[tuple[Item, Any]]:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    def new_worker() -> Any:
+        # One pool a worker: when a process dies, the task that killed it is known.
+        return ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),))
+
+    waiting = list(reversed(items))
+    idle = [new_worker() for _ in range(jobs)]
+    running: dict[Future, tuple[Item, Any]] = {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                item, worker = waiting.pop(), idle.pop()
+                running[worker.submit(_guarded, function, item)] = item, worker
+            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            item, worker = running.pop(future)
+            died = isinstance(future.exception(), BrokenExecutor)
+            idle.append(new_worker() if died else worker)
+            yield (
+                item,
+                Crash("its process died, by a signal or for lack of memory") if died else future.result(),
+            )
+    finally:
+        for worker in idle + [worker for _, worker in running.values()]:
+            worker.shutdown(wait=True, kill_workers=worker not in idle)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and exit if it is killed."""
+    import signal
+    import time
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_cluster(
+    function: Callable[[Item], Any], items: Sequence[Item], address: str
+) -> Iterator[tuple[Item, Any]]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise ValueError('--scheduler needs Dask: run pip install ".[distributed]" in the checkout') from None
+
+    with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        futures = {
+            client.submit(_guarded, function, item, pure=False, priority=-place): item
+            for place, item in enumerate(items)
+        }
+        for future in as_completed(futures, loop=client.loop):
+            try:
+                yield futures[future], future.result()
+            except KilledWorker:
+                yield futures[future], Crash("it killed every worker that tried it")

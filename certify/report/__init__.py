@@ -1,0 +1,1 @@
+"""Store results, then render them."""

@@ -1,0 +1,107 @@
+"""Draw stored figures with matplotlib."""
+
+import base64
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import matplotlib.figure
+import matplotlib.ticker
+import numpy as np
+from PIL import Image
+
+from certify.exhibits import Figure
+from certify.files.atomic import replacing
+from certify.finding import plain
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999", "#7a4fa3"]
+_THEME: Any = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "legend.fontsize": 8,
+    "legend.framealpha": 0.7,
+    "svg.hashsalt": "sparse-certify",
+}
+_STYLES: dict[str, dict[str, Any]] = {
+    "line": {},
+    "dashed": {"linestyle": "--"},
+    "marked": {"marker": "o", "markersize": 3.5},
+    "points": {"marker": "o", "markersize": 4.5, "linestyle": "", "zorder": 3},
+    "cloud": {"marker": ".", "markersize": 2, "linestyle": "", "alpha": 0.35, "rasterized": True},
+    "stems": {"marker": "o", "markersize": 3.5, "linestyle": ""},
+}
+_PANEL = 4.6, 3.4  # inches
+
+
+def plot_svg(plot: Mapping[str, Any]) -> str:
+    """One stored plot, as SVG in base64."""
+    with matplotlib.rc_context(_THEME):
+        canvas = matplotlib.figure.Figure(_PANEL)
+        # Fixed margins: a layout engine would draw everything twice.
+        canvas.subplots_adjust(left=0.16, right=0.97, bottom=0.14, top=0.91)
+        _draw_plot(canvas.add_subplot(), plot)
+        buffer = io.BytesIO()
+        canvas.savefig(buffer, format="svg", dpi=150, metadata={"Date": None})
+    return base64.b64encode(buffer.getvalue()).decode("ascii")
+
+
+def save_figure(
+    figure: Figure | Mapping[str, Any], path: str | Path, columns: int = 4, dpi: int = 100
+) -> None:
+    """Write the panels of a figure to one image file."""
+    panels = plain(figure)["panels"]
+    columns = min(columns, len(panels))
+    rows = -(-len(panels) // columns)
+    width = _PANEL[0] if any(panel["kind"] == "plot" for panel in panels) else _PANEL[1]
+    with matplotlib.rc_context(_THEME), replacing(path) as scratch:
+        canvas = matplotlib.figure.Figure((width * columns, _PANEL[1] * rows), layout="constrained")
+        for place, panel in enumerate(panels, 1):
+            draw = _draw_plot if panel["kind"] == "plot" else _draw_picture
+            draw(canvas.add_subplot(rows, columns, place), panel)
+        canvas.savefig(scratch, dpi=dpi)
+
+
+def _draw_plot(axes: Any, plot: Mapping[str, Any]) -> None:
+    for index, series in enumerate(plot["series"]):
+        x, y, low, high = (np.array(series[key], dtype=float) for key in ("x", "y", "low", "high"))
+        colour = _COLOURS[index % len(_COLOURS)]
+        axes.plot(x, y, color=colour, label=_literal(series["label"]), **_STYLES[series["style"]])
+        if series["style"] == "stems":
+            axes.vlines(x, 0, y, color=colour, linewidth=1)
+        if series["low"] is not None:
+            axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+    axes.set(**{key: _literal(plot[key]) for key in ("title", "xlabel", "ylabel")})
+    for axis, logarithmic, scale in (
+        (axes.xaxis, plot["logx"], "xscale"),
+        (axes.yaxis, plot["logy"], "yscale"),
+    ):
+        if logarithmic:
+            axes.set(**{scale: "log"})
+            _label_logarithms(axis)
+    if len(plot["series"]) > 1:
+        axes.legend()
+
+
+def _label_logarithms(axis: Any) -> None:
+    """Plain numbers at decades, and at 2 and 5 over a short range. Mathtext labels take longer than the plot."""
+    low, high = sorted(axis.get_view_interval())
+    if high < 300 * low:
+        axis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(matplotlib.ticker.NullLocator())
+
+
+def _draw_picture(axes: Any, picture: Mapping[str, Any]) -> None:
+    axes.imshow(Image.open(io.BytesIO(base64.b64decode(picture["png"]))), cmap="gray", vmin=0, vmax=255)
+    axes.set_title(_literal(picture["title"]))
+    axes.set_axis_off()
+
+
+def _literal(text: str) -> str:
+    """Dollar signs would start mathtext."""
+    return text.replace("$", r"\$")
