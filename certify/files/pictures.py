@@ -1,0 +1,55 @@
+"""Pictures, as intensities from 0 to 1: (height, width), or (height, width, 3) where there is colour."""
+
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from .contents import Contents, Unreadable, check_entries, loaded
+
+# Pillow knows more, but some of those run other programs.
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "WEBP")
+
+
+def open_picture(stream: IO[bytes]) -> Contents:
+    try:
+        picture = Image.open(stream, formats=FORMATS)
+    except Image.DecompressionBombError as error:
+        raise Unreadable(f"is too large: {error}") from None
+    except Image.UnidentifiedImageError:
+        raise Unreadable(
+            "is a truncated or damaged picture, or of a kind that Pillow does not read"
+        ) from None
+    check_entries((picture.height, picture.width, 4))
+    # A camera's JPEG may carry previews as further frames.
+    if picture.format != "MPO" and getattr(picture, "is_animated", False):
+        raise Unreadable("holds several frames; save the one you want as a picture of its own")
+    if picture.format == "PNG":
+        picture.verify()  # decoding alone ignores the checksums of the pixel data
+        picture = Image.open(stream, formats=FORMATS)
+    return {"": loaded(_intensities(picture, stream))}
+
+
+def _intensities(picture: Image.Image, stream: IO[bytes]) -> np.ndarray:
+    if picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM"):
+        return _upright(picture) / 65535
+    if picture.mode in ("F", "I"):  # floats and signed integers have no full scale
+        return _upright(picture)
+    if picture.mode in ("1", "L"):
+        return _upright(picture, "L") / 255
+    if picture.format == "PNG" and picture.tile[0].args in ("RGB;16B", "RGBA;16B"):
+        # Pillow keeps the high byte of 16-bit colour. Decoding in the other byte order gives the low one.
+        swapped = Image.open(stream, formats=FORMATS)
+        swapped.tile = [tile._replace(args=f"{picture.mode};16L") for tile in swapped.tile]
+        channels = (256.0 * _upright(picture, "RGBA") + _upright(swapped, "RGBA")) / 65535
+    else:
+        channels = _upright(picture, "RGBA") / 255
+    colour, alpha = channels[..., :3], channels[..., 3:]
+    if alpha.min() < 1:
+        colour = colour * alpha  # as seen on black, so that a transparent part of a mask is not sampled
+    return colour[..., 0] if (colour == colour[..., :1]).all() else colour
+
+
+def _upright(picture: Image.Image, mode: str | None = None) -> np.ndarray:
+    ImageOps.exif_transpose(picture, in_place=True)
+    return np.asarray(picture.convert(mode) if mode else picture)

@@ -1,0 +1,95 @@
+"""Write arrays in the format that the suffix names, whole or not at all."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .atomic import replacing, write_text
+from .contents import dimensions
+
+DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
+PICTURES = (".png", ".tif", ".tiff", ".jpg", ".jpeg")
+SUFFIXES = (".npy", ".npz", ".mat", *DELIMITERS, ".mtx", ".cfl", *PICTURES)
+
+
+def check_writable(path: str | Path) -> None:
+    """Refuse a name that `write_array` would, before the work that produces the array."""
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"cannot write {path}: its suffix must be one of {', '.join(SUFFIXES)}")
+    if Path(path).is_dir():
+        raise ValueError(f"cannot write {path}: it is a folder")
+
+
+def write_array(path: str | Path, array: ArrayLike, name: str = "x") -> None:
+    """Write one array, under `name` where the format has names. Pictures take real values, clipped to [0, 1]."""
+    check_writable(path)
+    path, values = Path(path), np.asarray(array)
+    suffix = path.suffix.lower()
+    if suffix in (".npz", ".mat"):
+        return write_variables(path, {name: values})
+    if suffix in (*DELIMITERS, ".mtx") and values.ndim > 2:
+        raise ValueError(
+            f"cannot write {path}: text has two dimensions, but the size is {dimensions(values.shape)}"
+        )
+    with replacing(path) as scratch:
+        if suffix == ".npy":
+            with scratch.open("wb") as stream:
+                np.save(stream, values, allow_pickle=False)
+        elif suffix == ".cfl":
+            values.astype("<c8").T.tofile(scratch)
+            header = path.with_suffix(".HDR" if path.suffix.isupper() else ".hdr")
+            write_text(header, f"# Dimensions\n{' '.join(map(str, values.shape or (1,)))}\n")
+        elif suffix in PICTURES:
+            _picture(path, values).save(scratch, quality=95)
+        else:
+            _write_table(scratch, np.atleast_2d(values.T).T * 1.0, suffix)
+    return None
+
+
+def write_variables(path: str | Path, variables: Mapping[str, Any], *, version: int | None = None) -> None:
+    """Write arrays, numbers and strings to one .npz or .mat file, with `version` as the variable `format`."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".npz", ".mat"):
+        raise ValueError(f"cannot write {path}: a file of several variables must end in .npz or .mat")
+    variables = dict(variables) | ({} if version is None else {"format": version})
+    with replacing(path) as scratch, scratch.open("wb") as stream:
+        if suffix == ".mat":
+            import scipy.io
+
+            # MATLAB would round whatever it computed from an integer.
+            doubles = {name: float(v) if isinstance(v, int) else v for name, v in variables.items()}
+            scipy.io.savemat(stream, doubles, oned_as="column")
+        elif pickled := [name for name, value in variables.items() if np.asarray(value).dtype.hasobject]:
+            raise ValueError(f"cannot write {path}: {pickled[0]} is not an array, a number or a string")
+        else:
+            np.savez(stream, **variables)
+
+
+def _write_table(path: Path, matrix: np.ndarray, suffix: str) -> None:
+    """`repr` gives the shortest digits that read back exactly, and a point that tells 1.0 from a label."""
+    is_complex = np.iscomplexobj(matrix)
+    with path.open("w", encoding="ascii") as text:
+        if suffix == ".mtx":
+            text.write(f"%%MatrixMarket matrix array {'complex' if is_complex else 'real'} general\n")
+            text.write(f"{matrix.shape[0]} {matrix.shape[1]}\n")
+            entries = matrix.T.ravel()
+            matrix, is_complex = np.c_[entries.real, entries.imag] if is_complex else entries[:, None], False
+        spell = (lambda z: f"{z.real!r}{z.imag:+}i") if is_complex else repr
+        text.writelines(DELIMITERS.get(suffix, " ").join(map(spell, row.tolist())) + "\n" for row in matrix)
+
+
+def _picture(path: Path, values: np.ndarray) -> Any:
+    """Grey has 16 bits where the format allows, and colour has 8."""
+    from PIL import Image
+
+    if np.iscomplexobj(values) or not np.isfinite(values).all():
+        raise ValueError(
+            f"cannot write {path}: a picture holds finite real values; take the modulus, or use .npy"
+        )
+    if values.ndim < 2 or values.shape[2:] not in ((), (3,)):
+        raise ValueError(f"cannot write {path}: an array of size {dimensions(values.shape)} is not a picture")
+    depth = np.uint16 if values.ndim == 2 and path.suffix.lower() not in (".jpg", ".jpeg") else np.uint8
+    return Image.fromarray(np.rint(np.clip(values * 1.0, 0, 1) * np.iinfo(depth).max).astype(depth))
