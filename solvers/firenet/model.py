@@ -1,5 +1,6 @@
 """What all FIRENETs on one problem share: A, λw and L, and how a caller's arrays meet them."""
 
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Matrix, as_array, as_matrix, as_parameter, as_weights, is_operator
-from .kernels import Array, Kernels, Map
+from ..inputs import Matrix, as_matrix, as_parameter, as_weights, is_operator
+from .kernels import Array, Kernels
 from .norm import step_norm
 
 
@@ -25,7 +26,7 @@ class Batch:
     y: Array
     x: Array
     shape: tuple[int, ...]
-    warm: bool = True
+    warm: bool
 
     def vectors(self, rows: Array) -> Array:
         return rows.reshape(*self.shape, rows.shape[-1])
@@ -39,47 +40,46 @@ class Model:
 
     def __init__(self, A: Matrix, lam: float, weights: Any, L: float | None) -> None:
         self.A = as_matrix(_constant(A, "A"))
+        self.is_ours = is_operator(self.A) and _is_ours(self.A)
         self.lam = as_parameter(lam, "lam", positive=True)
         self.weights = as_weights(_constant(weights, "weights"), self.A.shape[1])
         self.L = step_norm(self.A, L)
-        self._kernels: dict[Any, Kernels] = {}
+        self.penalties = self.lam * self.weights
+        self.thresholds = self.penalties / self.L
+        self._kept: dict[tuple, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_kernels": {}}
+        return self.__dict__ | {"_kept": {}}
 
     def batch(self, y: Any, start: Any = None, name: str = "start") -> Batch:
         """Validate y and the start (zero by default), and choose the kernels that suit them."""
         m, N = self.A.shape
         given = {"y": y} if start is None else {"y": y, name: start}
-        is_complex = np.dtype(self.A.dtype).kind == "c"
         if is_tensor(y) or is_tensor(start):
-            from .tensors import common_tensors, tensor_kernels
-
-            arrays = common_tensors(given, is_complex)
-            kernels = self._cached((arrays[0].dtype, arrays[0].device), tensor_kernels)
+            from . import tensors as library
         else:
-            arrays = [as_array(value, label) for label, value in given.items()]
-            dtype = np.result_type(complex if is_complex else float, *arrays)
-            arrays = [np.ascontiguousarray(array, dtype) for array in arrays]
-            kernels = self._cached((dtype,), _array_kernels)
-        shape = _leading_shape(arrays[0], "y", m, "rows")
-        y = arrays[0].reshape(-1, m)
-        if start is None:
-            zero = kernels.xp.zeros((len(y), N), dtype=y.dtype, device=y.device)
-            return Batch(kernels, y, zero, shape, warm=False)
-        starts, x = _leading_shape(arrays[1], name, N, "columns"), arrays[1].reshape(-1, N)
-        if len(y) == 1 < len(x):
-            return Batch(kernels, kernels.xp.tile(y, (len(x), 1)), x, starts)
-        if len(x) == 1:
-            return Batch(kernels, y, kernels.xp.tile(x, (len(y), 1)), shape)
-        if starts != shape:
-            raise ValueError(f"{name} is a batch of shape {starts}, but y is a batch of shape {shape}")
-        return Batch(kernels, y, x, shape)
+            from . import compiled as library  # type: ignore[no-redef]
+        y, *starts = library.common_arrays(given, np.dtype(self.A.dtype).kind == "c")
+        shape = _leading_shape(y, "y", m, "rows")
+        if starts:
+            shape = _common_shape(shape, _leading_shape(starts[0], name, N, "columns"), name)
+        kernels, count = library.kernels_for(self, y, math.prod(shape)), math.prod(shape)
+        x = starts[0] if starts else kernels.xp.zeros((count, N), dtype=y.dtype, device=y.device)
+        y, x = (_repeated(kernels.xp, rows, count) for rows in (y.reshape(-1, m), x.reshape(-1, N)))
+        return Batch(kernels, y, x, shape, warm=bool(starts))
 
-    def _cached(self, key: tuple, build: Callable[..., Kernels]) -> Kernels:
-        if key not in self._kernels:
-            self._kernels[key] = build(self, *key)
-        return self._kernels[key]
+    def kept(self, key: tuple, build: Callable[[], Any]) -> Any:
+        """A copy of the constants in one precision and on one device, built once."""
+        if key not in self._kept:
+            self._kept[key] = build()
+        return self._kept[key]
+
+
+def _is_ours(A: Matrix) -> bool:
+    """Whether an operator has plans and a torch form."""
+    from ..operators import Operator
+
+    return isinstance(A, Operator)
 
 
 def _constant(value: Any, name: str) -> Any:
@@ -104,31 +104,14 @@ def _leading_shape(array: Array, name: str, length: int, counted: str) -> tuple[
     )
 
 
-def _array_kernels(model: Model, dtype: np.dtype) -> Kernels:
-    from .compiled import CompiledKernels
-
-    penalties = model.lam * model.weights
-    return CompiledKernels(np, *row_maps(model.A, dtype), penalties, penalties / model.L, model.L)
-
-
-def row_maps(A: Matrix, dtype: np.dtype) -> tuple[Map, Map]:
-    """A and A* on the rows of a NumPy array."""
-    if is_operator(A):
-        return _each_row(A.matvec, A.shape[0]), _each_row(A.rmatvec, A.shape[1])
-    A = A.astype(dtype, copy=False)
-    transpose, conjugate = A.T, A.conj() if dtype.kind == "c" else A
-    if isinstance(A, np.ndarray):
-        return lambda x: x.dot(transpose), lambda u: u.dot(conjugate)
-    adjoint = conjugate.T
-    return lambda x: np.ascontiguousarray((A @ x.T).T), lambda u: np.ascontiguousarray((adjoint @ u.T).T)
+def _common_shape(of_y: tuple[int, ...], of_start: tuple[int, ...], name: str) -> tuple[int, ...]:
+    """One start serves every y, and one y every start."""
+    if of_y == of_start or math.prod(of_start) == 1:
+        return of_y
+    if math.prod(of_y) == 1:
+        return of_start
+    raise ValueError(f"{name} is a batch of shape {of_start}, but y is a batch of shape {of_y}")
 
 
-def _each_row(product: Map, length: int) -> Map:
-    def apply(rows: np.ndarray) -> np.ndarray:
-        # Always a copy: a foreign operator may return its input, or one buffer again and again.
-        out = np.empty((len(rows), length), rows.dtype)
-        for i, row in enumerate(rows):
-            out[i] = product(row)
-        return out
-
-    return apply
+def _repeated(xp: Any, rows: Array, count: int) -> Array:
+    return rows if len(rows) == count else xp.tile(rows, (count, 1))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
-from ..inputs import Matrix
+from ..inputs import Matrix, as_parameter
 from .iteration import inner_run, restart
 from .kernels import Array
 from .model import Batch
@@ -40,6 +40,36 @@ class Firenet(Restarted):
         super().__init__(
             A, lam=lam, restarts=restarts, delta=delta, weights=weights, L=L, upsilon=upsilon, eps0=eps0
         )
+
+    @classmethod
+    def from_constants(
+        cls,
+        A: Matrix,
+        *,
+        a: float,
+        b: float,
+        delta: float,
+        lam: float | None = None,
+        restarts: int | None = None,
+        **options: Any,
+    ) -> Self:
+        """The network with the least p that sharpness constants (a, b) guarantee. `options` are the constructor's.
+
+        λ defaults to a/b, which makes K least. Given `eps0`, `restarts` defaults to the least n with υⁿε₀ ≤ δ.
+        """
+        from theory import firenet
+
+        a, b = as_parameter(a, "a", positive=True), as_parameter(b, "b", positive=True)
+        lam = a / b if lam is None else lam
+        net = cls(A, lam=lam, inner=1, restarts=1 if restarts is None else restarts, delta=delta, **options)
+        net.inner = firenet.inner_steps(a, b, net.lam, net.L, net.upsilon)
+        if restarts is None:
+            if not (net.eps0 and net.delta):
+                raise ValueError(
+                    "give restarts, or a positive delta and an eps0 of at least ‖y‖ to derive it from"
+                )
+            net.restarts = firenet.restarts(net.eps0, net.delta, net.upsilon)
+        return net
 
     search = Search
 

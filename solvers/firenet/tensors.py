@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from ..inputs import as_array
+from .compiled import row_maps
 from .kernels import Kernels, Map
-from .model import Model, row_maps
+from .model import Model
 
 if TYPE_CHECKING:
     from .restarted import Restarted
@@ -32,7 +33,7 @@ class FirenetLayers(torch.nn.Module):
         return repr(self.net)
 
 
-def common_tensors(given: dict[str, Any], is_complex: bool) -> list[torch.Tensor]:
+def common_arrays(given: dict[str, Any], is_complex: bool) -> list[torch.Tensor]:
     """The values as finite tensors of one type on one device, in the precision of the tensors among them."""
     tensors = {name: value for name, value in given.items() if isinstance(value, torch.Tensor)}
     devices = {tensor.device for tensor in tensors.values()}
@@ -51,11 +52,19 @@ def common_tensors(given: dict[str, Any], is_complex: bool) -> list[torch.Tensor
     return [(tensors | others)[name].to(device, dtype) for name in given]
 
 
-def tensor_kernels(model: Model, dtype: torch.dtype, device: torch.device) -> Kernels:
-    # The kernels are kept, and a constant made in inference mode could not take part in a later gradient.
-    with torch.inference_mode(False):
-        penalties = torch.tensor(model.lam * model.weights, dtype=dtype.to_real(), device=device)
-        return Kernels(xp, *_row_maps(model.A, dtype, device), penalties, penalties / model.L, model.L)
+def kernels_for(model: Model, y: torch.Tensor, count: int) -> Kernels:
+    return model.kept((y.dtype, y.device), lambda: _kernels(model, y.dtype, y.device))
+
+
+# The kernels are kept, and a constant made in inference mode could not take part in a later gradient.
+@torch.inference_mode(False)
+def _kernels(model: Model, dtype: torch.dtype, device: torch.device) -> Kernels:
+    A = model.A
+    maps = (A.apply, A.H.apply) if model.is_ours else _row_maps(A, dtype, device)
+    constants = torch.tensor(
+        np.stack([model.penalties, model.thresholds]), dtype=dtype.to_real(), device=device
+    )
+    return Kernels(xp, *maps, constants[0], constants[1], model.L)
 
 
 def _row_maps(A: Any, dtype: torch.dtype, device: torch.device) -> tuple[Map, Map]:
