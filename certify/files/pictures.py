@@ -1,6 +1,7 @@
 """Pictures, as intensities from 0 to 1: (height, width), or (height, width, 3) where there is colour."""
 
-from typing import IO
+import re
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -37,10 +38,10 @@ def _intensities(picture: Image.Image, stream: IO[bytes]) -> np.ndarray:
         return _upright(picture)
     if picture.mode in ("1", "L"):
         return _upright(picture, "L") / 255
-    if picture.format == "PNG" and picture.tile[0].args in ("RGB;16B", "RGBA;16B"):
+    if picture.tile and re.fullmatch("RGBA?;16[BLN]", str(_arguments(picture.tile[0])[0])):
         # Pillow keeps the high byte of 16-bit colour. Decoding in the other byte order gives the low one.
         swapped = Image.open(stream, formats=FORMATS)
-        swapped.tile = [tile._replace(args=f"{picture.mode};16L") for tile in swapped.tile]
+        swapped.tile = [_other_byte_order(tile) for tile in swapped.tile]
         channels = (256.0 * _upright(picture, "RGBA") + _upright(swapped, "RGBA")) / 65535
     else:
         channels = _upright(picture, "RGBA") / 255
@@ -48,6 +49,16 @@ def _intensities(picture: Image.Image, stream: IO[bytes]) -> np.ndarray:
     if alpha.min() < 1:
         colour = colour * alpha  # as seen on black, so that a transparent part of a mask is not sampled
     return colour[..., 0] if (colour == colour[..., :1]).all() else colour
+
+
+def _arguments(tile: Any) -> tuple[Any, ...]:
+    """A decoder's arguments, the first of which names the layout of a pixel."""
+    return tile.args if isinstance(tile.args, tuple) else (tile.args,)
+
+
+def _other_byte_order(tile: Any) -> Any:
+    layout, *others = _arguments(tile)
+    return tile._replace(args=(layout[:-1] + ("L" if layout.endswith("B") else "B"), *others))
 
 
 def _upright(picture: Image.Image, mode: str | None = None) -> np.ndarray:

@@ -29,6 +29,7 @@ class Table:
     lines: list[int]
     delimiter: str | None = None
     skipped: int = 0
+    labelled: bool = False  # whether any of those held labels
 
     def cells(self, row: int) -> list[str]:
         return _split(self.rows[row], self.delimiter)
@@ -41,7 +42,8 @@ class Table:
     def column(self) -> list[str]:
         return [_cut(row, self.delimiter)[0] for row in self.rows]
 
-    def drop_column(self) -> None:
+    def drop_column(self, labels: bool = True) -> None:
+        self.labelled |= labels
         self.rows = [_cut(row, self.delimiter)[1] for row in self.rows]
         self.skipped += 1
 
@@ -69,10 +71,9 @@ def read_table(lines: list[str], selector: str = "") -> np.ndarray:
         header = table.pop(0)
     elif "data" not in choices:
         header = _drop_numeric_header(table, header)
-    if "index" in choices or not (
-        table.skipped or "data" in choices or not _has_index(table, header, choices)
-    ):
+    while table.skipped < SAMPLE and _has_index(table, header, choices):
         table.drop_column()
+        header = _drop_text_columns(table, header[len(header) > len(table.cells(0)) :])
     check_entries((len(table.rows), len(table.cells(0))))
     _unquote(table)
     _use_decimal_points(table)
@@ -171,7 +172,7 @@ def _drop_text_columns(table: Table, header: list[str]) -> list[str]:
         if named and not column[0]:  # an empty corner: the first row names the columns
             header = table.pop(0)
         header = header[1:] if len(header) >= len(cells) else header
-        table.drop_column()
+        table.drop_column(named)
     return header
 
 
@@ -201,7 +202,9 @@ def _has_index(table: Table, header: list[str], choices: set[str]) -> bool:
     """Whether the first column, which is all numbers, labels the rows."""
     first = table.cells(0)
     name = header[0].lower() if len(header) == len(first) else None
-    if len(first) < 2:
+    if len(first) > 1 and "index" in choices and not table.labelled:
+        return True
+    if len(first) < 2 or "data" in choices or (table.labelled and name not in ("", *INDEX_NAMES)):
         return False
     if name == "" and all(header[1:]):
         return True
