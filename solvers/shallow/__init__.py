@@ -1,0 +1,8 @@
+"""Sparse shallow ReLU networks of free width, after Pieper and Petrosyan."""
+
+from .network import Network
+from .penalty import Penalty
+from .problem import ShallowFit
+from .solution import ShallowSolution
+
+__all__ = ["Network", "Penalty", "ShallowFit", "ShallowSolution"]

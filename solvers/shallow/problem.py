@@ -1,0 +1,119 @@
+"""The training problem."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import ConvergenceError
+from ..inputs import as_parameter, as_vector
+from .data import Data
+from .growth import MAX_WIDTH, grow
+from .line import Line
+from .network import Network, as_real, blocks, features
+from .penalty import CONCAVE_SHARES, Penalty
+from .solution import ShallowSolution
+
+LARGEST = 1e60  # fourth powers of a coordinate must not overflow
+
+
+class ShallowFit:
+    """Minimise (1/2K)·Σ(L(xᵢ) − yᵢ)² + α·Σφ(|cₙ|) over networks L(x) = Σ cₙ·max(aₙ·x + bₙ, 0) of any width.
+
+    Each (aₙ, bₙ) is a unit vector. `points` is (K,) or (K, d). `penalty` is "log", φ(z) = log(1+γz)/γ, or
+    "blend", φ(z) = z/2 + log(1+2γz)/(4γ). Both are ℓ1 at γ = 0.
+    """
+
+    def __init__(
+        self, points: ArrayLike, values: ArrayLike, alpha: float, gamma: float = 1.0, penalty: str = "log"
+    ) -> None:
+        x = as_real(points, "points")
+        y = as_real(values, "values")
+        if x.ndim not in (1, 2) or x.size == 0:
+            raise ValueError(
+                f"points must have shape (K,) or (K, d) and not be empty, but has shape {x.shape}"
+            )
+        self.points = x.reshape(-1, 1) if x.ndim == 1 or (len(x) == 1 and x.size == y.size) else x
+        self.values = as_vector(y, "values", len(self.points), "points (the rows of `points`)")
+        for name, array in (("points", x), ("values", y)):
+            if np.abs(array).max() > LARGEST:
+                raise ValueError(f"{name} has entries beyond ±{LARGEST:g}; rescale it")
+        self.alpha = as_parameter(alpha, "alpha", positive=True)
+        self.gamma = as_parameter(gamma, "gamma")
+        if penalty not in CONCAVE_SHARES:
+            raise ValueError(f"penalty must be 'log' or 'blend' (gamma=0 gives ℓ1), but is {penalty!r}")
+        self.phi = Penalty(self.gamma, CONCAVE_SHARES[penalty])
+
+    def __repr__(self) -> str:
+        return f"ShallowFit(points of shape {self.points.shape}, alpha={self.alpha:g}, gamma={self.gamma:g})"
+
+    def objective(self, network: Network) -> float:
+        return self._objective(network, self.values - network(self.points))
+
+    def correlation(self, dual: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """p(w) = −(1/K)·Σ dualᵢ·max(a·xᵢ + b, 0) at each node w = (a, b), where `dual` is y − L."""
+        total = np.zeros(len(nodes))
+        for rows in blocks(len(dual), len(nodes)):
+            total -= dual[rows] @ features(nodes, self.points[rows])
+        return total / len(dual)
+
+    def assess(
+        self,
+        network: Network,
+        supremum: float,
+        kind: Literal["exact", "searched", "dictionary"],
+        iterations: int,
+    ) -> ShallowSolution:
+        """Measure a network on the caller's own data, given sup|p|."""
+        dual = self.values - network(self.points)
+        objective, excess = self._objective(network, dual), max(supremum / self.alpha - 1, 0.0)
+        wanted = -self.phi.slope(np.abs(network.weights)) * np.sign(network.weights)
+        stationarity = float(
+            np.abs(self.correlation(dual, network.nodes) / self.alpha - wanted).max(initial=0)
+        )
+        gap = None
+        if self.gamma == 0 and kind != "searched":
+            feasible = dual / (1 + excess)
+            lower = float(np.mean(feasible * (self.values - feasible / 2)))
+            gap = max(1 - lower / objective, 0.0) if objective else 0.0
+        return ShallowSolution(network, dual, objective, excess, stationarity, kind, gap, iterations)
+
+    def _objective(self, network: Network, dual: np.ndarray) -> float:
+        return float(np.mean(dual**2) / 2 + self.alpha * self.phi(np.abs(network.weights)).sum())
+
+    def _solve(self, tol: float, max_iterations: int = 1000, seed: int = 0) -> ShallowSolution:
+        """`seed` drives the search for nodes when there are several inputs."""
+        if not isinstance(max_iterations, int | np.integer) or max_iterations < 0:
+            raise ValueError(f"max_iterations must be a non-negative integer, but is {max_iterations!r}")
+        scale = 2.0 ** math.frexp(np.abs(self.values).max())[1]
+        data = self._data(self.values / scale, seed)
+        phi = Penalty(self.gamma * scale, self.phi.share)
+        network, supremum, rounds, verified = grow(data, self.alpha / scale, phi, tol, max_iterations)
+        order = np.argsort(network.knots if network.dimension == 1 else -np.abs(network.weights))
+        network = Network(network.nodes, network.weights * scale).subset(order)
+        solution = self.assess(network, supremum * scale, data.supremum, rounds)
+        if not verified:
+            cause = (
+                f"the width passed {MAX_WIDTH}"
+                if network.width > MAX_WIDTH
+                else f"{rounds} rounds were spent"
+            )
+            raise ConvergenceError(
+                f"{cause}, and only this holds: {solution.verified}. Try a larger alpha, tol or max_iterations, "
+                "or centre and scale the points",
+                solution,
+            )
+        return solution
+
+    def _data(self, values: np.ndarray, seed: int) -> Data:
+        if self.points.shape[1] == 1:
+            return Line(self.points, values)
+        from .cloud import Cloud
+
+        return Cloud(self.points, values, seed)
+
+    def _reference(self, **options: Any) -> ShallowSolution:
+        from .dictionary import solve_dictionary
+
+        return solve_dictionary(self, **options)
