@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -25,14 +25,20 @@ class Undecided(Exception):
     """A hypothesis could not be established for this case, so it counts for nothing."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Settings:
-    """`matrix` is the user's matrix, read from `matrix_source`."""
+    """`matrix` is the user's matrix, read from `matrix_source`. Its digest stands for it in comparisons."""
 
     seed: int = 0
     thorough: bool = False
-    matrix: np.ndarray | None = None
+    matrix: np.ndarray | None = field(default=None, compare=False, repr=False)
     matrix_source: str = ""
+    matrix_digest: str = field(default="", init=False)
+
+    def __post_init__(self) -> None:
+        if self.matrix is not None:
+            content = repr((self.matrix.shape, self.matrix.dtype)).encode() + self.matrix.tobytes()
+            object.__setattr__(self, "matrix_digest", hashlib.sha256(content).hexdigest())
 
 
 def seeded(*labels: object) -> np.random.Generator:

@@ -85,9 +85,7 @@ def _journal(directory: Path) -> Path:
 
 def _fingerprint(settings: Settings) -> str:
     """Differs whenever the findings could: with the settings, the matrix or our source."""
-    digest = hashlib.sha256(repr((settings.seed, settings.thorough, settings.matrix_source)).encode())
-    if settings.matrix is not None:
-        digest.update(repr(settings.matrix.shape).encode() + settings.matrix.tobytes())
+    digest = hashlib.sha256(repr(settings).encode())
     home = Path(__file__).parents[2]
     for package in ("theory", "solvers", "certify"):
         for path in sorted((home / package).rglob("*.py")):
