@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .contents import Unreadable, check_entries, quoted
 # Each rewrites lower-case text towards what NumPy parses, and runs only if one of its triggers is present.
 RESPELLINGS = [
     (("−",), "−", "-"),
+    (("\xa0", "\u202f"), r"(?<=\d)[\xa0\u202f](?=\d{3}\b)", ""),  # thousands, as in French
     (("d",), r"d(?<=[\d.]d)(?=[-+]?\d)", "e"),  # Fortran's 1.0d+00
     (("true",), r"\btrue\b", "1"),
     (("false",), r"\bfalse\b", "0"),
@@ -59,7 +61,7 @@ def parse_rows(
     try:
         return _load(spelled, delimiter, dtype)
     except ValueError:
-        raise _first_fault(rows, spelled, delimiter, line, skipped) from None
+        raise _first_fault(rows, spelled, delimiter, dtype, line, skipped) from None
 
 
 def _load(rows: Sequence[str], delimiter: str | None, dtype: type) -> np.ndarray:
@@ -73,12 +75,13 @@ def _first_fault(
     rows: Sequence[str],
     spelled: Sequence[str],
     delimiter: str | None,
+    dtype: type,
     line: Callable[[int], int],
     skipped: int,
 ) -> Unreadable:
     def good(low: int, high: int) -> bool:
         try:
-            _load([spelled[0], *spelled[low:high]], delimiter, complex)
+            _load([spelled[0], *spelled[low:high]], delimiter, dtype)
         except ValueError:
             return False
         return True
@@ -89,8 +92,9 @@ def _first_fault(
         low, high = (middle, high) if good(low, middle) else (low, middle)
     cells, originals = spelled[low].split(delimiter) or [""], rows[low].split(delimiter)
     for column, cell in enumerate(map(str.strip, cells)):
-        if "," not in cell and cell.count(".") <= 1 + cell.count("j") and NUMBER.fullmatch(cell):
-            continue
+        with suppress(ValueError):
+            if NUMBER.fullmatch(cell) and dtype(cell) is not None:
+                continue
         place = f"line {line(low)}, column {skipped + column + 1}"
         if not cell:
             return Unreadable(f"{place} is empty; fill in the missing value")

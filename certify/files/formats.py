@@ -97,7 +97,7 @@ def _open_text(stream: IO[bytes], selector: str) -> Contents:
     check_side(text.count("\n"), "lines")
     start, lines = text[:4096].lstrip(), text.split("\n")
     del text
-    if start.lower().startswith(("%%matrixmarket", "%matrixmarket")):
+    if "%matrixmarket" in start.lower():
         return market.open_market(lines)
     if re.search(r"^[#%] name: .*\n[#%] type: ", start, re.M):
         return octave.open_octave(lines)

@@ -4,20 +4,18 @@ import re
 
 from .cells import is_missing, is_number
 
-INDEX_NAMES = (
-    "index",
-    "idx",
-    "id",
-    "row",
-    "rowname",
-    "row.names",
-    "unnamed: 0",
-    "...1",
-    "no",
-    "no.",
-    "nr",
-    "#",
-)
+INDEX_NAME = re.compile(r"index|idx|id|row(\.?names?)?|unnamed: 0|\.\.\.1|no\.?|nr|#", re.IGNORECASE)
+QUANTITY = re.compile(r"[-+($€£~<>]*[.,]?\d[\d.,]*\D{0,4}")  # 5%, $3 or 1.5 kg
+
+
+def is_index_name(cell: str) -> bool:
+    """pandas and R leave the name of an index empty."""
+    return not cell or bool(INDEX_NAME.fullmatch(cell))
+
+
+def is_name(cell: str) -> bool:
+    """Text that labels a row, and does not stand for a value."""
+    return bool(cell) and not (is_number(cell) or is_missing(cell) or QUANTITY.fullmatch(cell))
 
 
 def is_whole(cell: str) -> bool:

@@ -1,56 +1,19 @@
-"""Delimited text: find the delimiter, set titles, headers and row labels aside, and read the rest.
+"""Read a table: set titles, headers and row labels aside, and read the rest.
 
 Nothing that could be data is dropped on a guess. Where a file can be read in two ways it is refused, and the
 message gives the selector (`FILE:header`, `FILE:index`, `FILE:data`) that settles it.
 """
 
-import csv
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
-from .cells import is_missing, is_number, parse_rows
-from .contents import Unreadable, check_entries, check_side, quoted
-from .labels import INDEX_NAMES, counts, is_title, is_whole, may_be_labels
+from .cells import is_number, parse_rows
+from .contents import Unreadable, check_entries, quoted
+from .delimited import SAMPLE, Table, is_decimal_column, split_table, use_decimal_points
+from .labels import counts, is_index_name, is_name, is_title, is_whole, may_be_labels
 
-DELIMITERS = ("\t", ";", "|", ",", None)  # None is any run of blanks
 SELECTORS = {"header", "index", "data"}
-WORD = re.compile(r'"(?:[^"]|"")*"|\S+(?: [-+] +[\d.]\S*[ij]m?\b)?')
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-SAMPLE = 64  # cells of a row, or rows of a table, that are enough to judge its kind
-
-
-@dataclass
-class Table:
-    """Rows of text, with the line on which each stood. `skipped` columns have been cut from their left."""
-
-    rows: list[str]
-    lines: list[int]
-    delimiter: str | None = None
-    skipped: int = 0
-    labelled: bool = False  # whether any of those held labels
-
-    def cells(self, row: int) -> list[str]:
-        return _split(self.rows[row], self.delimiter)
-
-    def pop(self, row: int) -> list[str]:
-        cells = self.cells(row)
-        del self.rows[row], self.lines[row]
-        return cells
-
-    def column(self) -> list[str]:
-        return [_cut(row, self.delimiter)[0] for row in self.rows]
-
-    def drop_column(self, labels: bool = True) -> None:
-        self.labelled |= labels
-        self.rows = [_cut(row, self.delimiter)[1] for row in self.rows]
-        self.skipped += 1
-
-    def sample(self, row: int, column: int) -> list[str]:
-        """Some of the cells from that row and column on."""
-        rows = self.rows[row : row + SAMPLE]
-        return [cell for text in rows for cell in _split(text, self.delimiter, SAMPLE)[column:]]
 
 
 def read_table(lines: list[str], selector: str = "") -> np.ndarray:
@@ -59,14 +22,12 @@ def read_table(lines: list[str], selector: str = "") -> np.ndarray:
         raise Unreadable(
             f"is a table and has no variable {quoted(selector)}; it takes :header, :index or :data"
         )
-    kept = [at for at, line in enumerate(lines) if _is_content(line)]
-    table = Table([lines[at] for at in kept], [at + 1 for at in kept])
-    table.delimiter = _delimiter(table.rows)
-    _strip(table)
+    table = split_table(lines)
     header = _drop_titles(table)
-    if table.delimiter == "," and "data" not in choices and len(header) != 2 and _is_decimal_column(table):
+    if table.delimiter == "," and "data" not in choices and len(header) != 2 and is_decimal_column(table):
         table.delimiter = ";"
-    header = _drop_text_columns(table, header)
+    _check_filled(table, header, lines)
+    header = _drop_text_columns(table, _drop_notes(table, header))
     if "header" in choices and len(table.rows) > 1 and not (header and len(header) == len(table.cells(0))):
         header = table.pop(0)
     elif "data" not in choices:
@@ -74,73 +35,17 @@ def read_table(lines: list[str], selector: str = "") -> np.ndarray:
     while table.skipped < SAMPLE and _has_index(table, header, choices):
         table.drop_column()
         header = _drop_text_columns(table, header[len(header) > len(table.cells(0)) :])
+    if "data" not in choices:
+        _check_no_later_index(table, header)
     check_entries((len(table.rows), len(table.cells(0))))
-    _unquote(table)
-    _use_decimal_points(table)
+    use_decimal_points(table)
     return parse_rows(table.rows, table.delimiter, table.lines.__getitem__, table.skipped)
-
-
-def _is_content(line: str) -> bool:
-    """Not blank, not a spreadsheet's empty row, and not a comment (which "#N/A" is not)."""
-    start = line.lstrip(" \t,;|\xa0\f\x1a")[:20]
-    if start.startswith("#") and start[1:2] not in ("", " ", "#"):
-        return is_missing(re.split(r"[\s,;|]", start)[0])
-    if start.startswith("##"):
-        return any(map(is_number, re.split(r"[\t,;|]", line)[1:SAMPLE]))
-    return bool(start) and start[0] not in "#%" and not re.fullmatch(r'""(?:[\t,;|]"")+', line)
-
-
-def _split(row: str, delimiter: str | None, most: int | None = None) -> list[str]:
-    """The cells, unquoted, without empty ones at the end. `most` asks only for the first few."""
-    cut = most is not None and len(row) > 64 * most
-    row = row[: 64 * most] if most else row
-    if delimiter is None:
-        cells = (
-            [cell.strip('"') for cell in WORD.findall(row)] if re.search(r'"| [-+] ', row) else row.split()
-        )
-    elif '"' in row:
-        cells = next(csv.reader([row], delimiter=delimiter, skipinitialspace=True))
-    else:
-        cells = row.split(delimiter)
-    cells = [cell.strip() for cell in (cells[:-1] if cut and len(cells) > 1 else cells)[:most]]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _cut(row: str, delimiter: str | None) -> tuple[str, str]:
-    """The first cell, and the rest of the row."""
-    if '"' in row and (label := re.match(r' *"((?:[^"]|"")*)" *', row)):
-        return label[1], row[label.end() :].removeprefix(delimiter or "")
-    first, rest, *_ = *row.split(delimiter, 1), "", ""
-    return first.strip(), rest
-
-
-def _delimiter(rows: list[str]) -> str | None:
-    """The one under which the most cells are numbers, less those that are not."""
-    sample = [row[:2000] for row in rows[:: len(rows) // 8 + 1] + rows[-2:]]
-
-    def score(delimiter: str | None) -> int:
-        marks = [[is_number(cell) for cell in _split(row, delimiter) if cell] for row in sample]
-        return sum(2 * sum(row) - len(row) + 2 for row in marks if any(row))
-
-    return max((d for d in DELIMITERS if d is None or any(d in row for row in sample)), key=score)
-
-
-def _strip(table: Table) -> None:
-    """Spreadsheets pad rows with delimiters."""
-    padding = " \t\xa0\x1a" + (table.delimiter or "")
-    table.rows = [row.rstrip(padding) for row in table.rows]
-    widest = max(table.rows, key=len, default="")
-    check_side(widest.count(table.delimiter) if table.delimiter else len(widest) // 32, "columns")
 
 
 def _drop_titles(table: Table) -> list[str]:
     """Remove the text above and below the numbers, and return the last line above them."""
     rows = range(len(table.rows) - 1, max(len(table.rows) - 1000, 0) - 1, -1)
-    last = next(
-        (row for row in rows if _is_mostly_numbers(_split(table.rows[row], table.delimiter, SAMPLE))), None
-    )
+    last = next((row for row in rows if _is_mostly_numbers(table.cells(row, SAMPLE))), None)
     if last is None:
         found = f"line {table.lines[-1]} is {quoted(table.rows[-1])}" if table.rows else "it is empty"
         raise Unreadable(f"holds no table of numbers: {found}")
@@ -149,16 +54,42 @@ def _drop_titles(table: Table) -> list[str]:
         len(table.rows) > last + 1 and len(cells := table.cells(-1)) < len(model) and is_title(cells, model)
     ):
         table.pop(-1)
-    for _ in range(min(last, 1000)):
-        if not is_title(table.cells(0), model):
+    titles = 0
+    for row in range(min(last, 1000)):
+        cells = table.cells(row)
+        if cells and not is_title(cells, model):
             break
-        header = table.pop(0)
+        # Directly above a single column, "about 1.5" is more likely a faulty value than a name.
+        atop_column = len(model) == 1 and table.lines[row] + 1 == table.lines[row + 1]
+        if atop_column and is_number(table.rows[row + 1]) and re.search(r"\s[-+]?\d+[.,]\d", table.rows[row]):
+            break
+        if cells:
+            titles, header = row + 1, cells
+    del table.rows[:titles], table.lines[:titles]
     return header
 
 
 def _is_mostly_numbers(cells: list[str]) -> bool:
     marks = [is_number(cell) for cell in cells if cell]
-    return any(marks) and (marks[-1] or 2 * sum(marks) > len(marks))
+    return any(marks) and (marks[-1] or 2 * sum(marks) >= len(marks))
+
+
+def _check_filled(table: Table, header: list[str], lines: list[str]) -> None:
+    """A last column that has a name and no values looks like padding, but is missing data."""
+    width = len(table.cells(-1))
+    padded = table.delimiter and lines[table.lines[-1] - 1].count(table.delimiter) >= len(header) - 1
+    if padded and width < len(header) and all(header[1:]) and len(table.cells(0)) == width:
+        raise Unreadable(f"line {table.lines[0]} has no value in the column {quoted(header[width])}")
+
+
+def _drop_notes(table: Table, header: list[str]) -> list[str]:
+    """Remove last columns that have a name and hold words throughout. Returns what is left of the header."""
+    while table.delimiter and 1 < len(header) <= len(table.cells(-1)) and is_name(table.cells(-1)[-1]):
+        parts = [row.rpartition(table.delimiter) for row in table.rows]
+        if not all(values and is_name(note.strip(' "')) for values, _, note in parts):
+            break
+        table.rows, header = [values for values, _, _ in parts], header[:-1]
+    return header
 
 
 def _drop_text_columns(table: Table, header: list[str]) -> list[str]:
@@ -166,7 +97,7 @@ def _drop_text_columns(table: Table, header: list[str]) -> list[str]:
     names = 0
     while len(cells := table.cells(-1)) > 1 and not is_number(cells[0]) and table.skipped + names < SAMPLE:
         column = table.column()
-        named = all(cell and not is_number(cell) and not is_missing(cell) for cell in column[1:] or column)
+        named = all(map(is_name, column[1:] or column))
         if any(column) and (not named or is_number(column[0])):
             break
         if named and not column[0]:  # an empty corner: the first row names the columns
@@ -186,7 +117,7 @@ def _drop_numeric_header(table: Table, header: list[str]) -> list[str]:
     if len(first) != width:
         return header
     if width > 1 and not is_number(first[0]):
-        signs = counts(first[1:]), counts(table.column()[1:]), first[0].lower() in ("", *INDEX_NAMES)
+        signs = counts(first[1:]), counts(table.column()[1:]), is_index_name(first[0])
         return ["", *table.pop(0)[1:]] if sum(signs) >= 2 else header
     if len(header) == width or not may_be_labels(first, rest := table.sample(1, 0)):
         return header
@@ -201,22 +132,23 @@ def _drop_numeric_header(table: Table, header: list[str]) -> list[str]:
 def _has_index(table: Table, header: list[str], choices: set[str]) -> bool:
     """Whether the first column, which is all numbers, labels the rows."""
     first = table.cells(0)
-    name = header[0].lower() if len(header) == len(first) else None
+    name = header[0] if len(header) == len(first) else None
+    announced = name is not None and is_index_name(name)
     if len(first) > 1 and "index" in choices and not table.labelled:
         return True
-    if len(first) < 2 or "data" in choices or (table.labelled and name not in ("", *INDEX_NAMES)):
+    if len(first) < 2 or "data" in choices or (table.labelled and not announced):
         return False
     if name == "" and all(header[1:]):
         return True
     if all(row.lstrip().startswith('"') and row.count('"') == 2 for row in table.rows) and is_whole(first[0]):
         return True  # R quotes row names and nothing else
-    if name not in INDEX_NAMES and (first[0] not in ("0", "1") or len(table.rows) < 2):
+    if not announced and (first[0] not in ("0", "1") or len(table.rows) < 2):
         return False
     column = table.column()
-    if name in INDEX_NAMES and counts(column):
+    if announced and name and counts(column):
         return True
     unnamed = len(header) == len(first) - 1 and counts(column)
-    if name in INDEX_NAMES or unnamed or may_be_labels(column, table.sample(0, 1)):
+    if (announced and name) or unnamed or may_be_labels(column, table.sample(0, 1)):
         prefix = ":header," if "header" in choices else ":"
         raise Unreadable(
             f"is ambiguous: its first column ({', '.join(map(quoted, column[:3]))}, …) may be a row index. "
@@ -225,37 +157,16 @@ def _has_index(table: Table, header: list[str], choices: set[str]) -> bool:
     return False
 
 
-def _is_decimal_column(table: Table) -> bool:
-    """Whether lines such as 3,14 are one number each. No whole number is written -0 or 05."""
-    if not all(re.fullmatch(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?", row) for row in table.rows):
-        return False
-    if any(re.search(r"^-0,|,0\d", row) for row in table.rows):
-        return True
-    for row, line in zip(table.rows, table.lines, strict=True):
-        if re.search(r",\d{4}", row):
-            raise Unreadable(
-                f"is ambiguous: line {line} is {quoted(row)}, which is one number with a decimal comma or two "
-                "whole numbers. Save it with decimal points, or add :data to the file's name for two columns"
-            )
-    return False
-
-
-def _unquote(table: Table) -> None:
-    if any('"' in row for row in table.rows):
-        table.rows = ["\t".join(_split(row, table.delimiter)) for row in table.rows]
-        table.delimiter = "\t"
-
-
-def _use_decimal_points(table: Table) -> None:
-    """Replace decimal commas, provided that they cannot be separators of thousands."""
-    first = next((at for at, row in enumerate(table.rows) if "," in row), None)
-    if table.delimiter == "," or first is None:
+def _check_no_later_index(table: Table, header: list[str]) -> None:
+    """Only a first column is set aside as an index, but a later one must not pass for data."""
+    width = len(table.cells(0))
+    if not width - 1 <= len(header) <= width or len(table.rows) < 3:
         return
-    cells = (cell for row in range(first, len(table.rows)) for cell in table.cells(row) if "," in cell)
-    if any("." in row for row in table.rows) or all(map(GROUPED.fullmatch, cells)):
-        cell = next(cell for cell in table.cells(first) if "," in cell)
-        raise Unreadable(
-            f"is ambiguous: line {table.lines[first]} holds {quoted(cell)}, whose comma may mark decimals or "
-            "thousands. Save it with decimal points and without thousands separators"
-        )
-    table.rows = [row.replace(",", ".") for row in table.rows]
+    names = [*header, ""][:width]
+    for column in [at for at in range(1, width) if is_index_name(names[at])][:SAMPLE] if header else ():
+        rows = [table.cells(row) for row in range(min(len(table.rows), SAMPLE))]
+        if counts([cells[column] for cells in rows if len(cells) == width]):
+            raise Unreadable(
+                f"is ambiguous: column {table.skipped + column + 1} may be a row index. "
+                "Remove it, or add :data to the file's name if it holds values"
+            )

@@ -318,3 +318,20 @@ def test_a_refused_write_leaves_the_old_file(tmp_path):
 def test_importing_the_package_loads_no_numpy():
     code = "import sys, certify.files.atomic; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".npz", ".mat", ".mtx", ".cfl", ".png", ".tif"])
+def test_a_truncated_file_is_refused(tmp_path, suffix):
+    path = tmp_path / f"a{suffix}"
+    write_array(path, np.random.default_rng(0).random((9, 8)))
+    whole = path.read_bytes()
+    for share in (0.3, 0.6, 0.9):
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(ValueError, match="truncated"):
+            read_array(path)
+
+
+def test_matrix_market_under_a_title_is_not_read_as_a_table(tmp_path):
+    (tmp_path / "a.mtx").write_text("Run 3\n%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 3\n")
+    with pytest.raises(ValueError, match="banner"):
+        read_array(tmp_path / "a.mtx")
