@@ -21,6 +21,11 @@ class Certificate:
     def sparsity(self) -> int:
         return self.levels.sparsity
 
+    @property
+    def b(self) -> float:
+        """The sharpness constant γ√(1+√κ)/(1−ρ), by which searches rank certificates."""
+        return self.gamma * (1 + self.levels.kappa**0.5) ** 0.5 / (1 - self.rho)
+
 
 @dataclass(frozen=True, eq=False)
 class Refutation:

@@ -1,0 +1,47 @@
+"""The structured matrices that certificates are about: Fourier or Walsh samples of Haar wavelets."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+TRANSFORMS = ("fourier", "walsh")
+MAX_SIDE, MAX_PIXELS = 2**13, 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class HaarSampling:
+    """A = PVΨ*, in exact arithmetic. Build it with `haar_sampling`.
+
+    Ψ is the Haar transform with `depth` levels, V the unitary Fourier or Walsh transform, and P keeps the rows
+    in `mask`, which is in FFT order or in Sylvester's order.
+    """
+
+    transform: str
+    mask: np.ndarray = field(repr=False)
+    depth: int
+
+    def __post_init__(self) -> None:
+        sides = self.mask.shape
+        if self.transform not in TRANSFORMS:
+            raise ValueError(f"transform must be 'fourier' or 'walsh', but is {self.transform[:20]!r}")
+        if self.mask.dtype != bool or not 1 <= len(sides) <= 3 or not self.mask.any():
+            raise ValueError("a mask is boolean, has one to three dimensions and selects at least one sample")
+        if max(sides) > MAX_SIDE or self.mask.size > MAX_PIXELS:
+            raise ValueError(
+                f"the mask has shape {sides}, past the limit of {MAX_SIDE} a side and {MAX_PIXELS} entries"
+            )
+        if not 1 <= self.depth < MAX_SIDE.bit_length() or any(side % 2**self.depth for side in sides):
+            raise ValueError(f"a mask of shape {sides} does not allow {self.depth} wavelet levels")
+        if self.transform == "walsh" and any(side.bit_count() > 1 for side in sides):
+            raise ValueError(f"the Walsh transform needs sides that are powers of two, but they are {sides}")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of the matrix."""
+        return int(self.mask.sum()), self.mask.size
+
+    @property
+    def level_sizes(self) -> tuple[int, ...]:
+        """From coarse to fine. The first level includes the scaling coefficients."""
+        ends = [self.mask.size >> self.mask.ndim * finer for finer in reversed(range(self.depth))]
+        return tuple(np.diff([0, *ends]).tolist())
