@@ -19,10 +19,9 @@ RESPELLINGS = [
     (("im", "*"), r"\*?im?\b", "j"),  # Julia's 1 + 2im, and 1 + 2*I
     (("i",), r"i\b", "j"),
     ((" + ", " - "), r" ([-+]) +(?=(?:[\d.,]+(?:e[-+]?\d+)?|inf|nan)j)", r"\1"),
-    (("+j", "-j"), r"([-+])j", r"\g<1>1j"),  # Excel's 1+i
 ]
 REAL = r"(?:(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)"
-NUMBER = re.compile(rf"\(?[-+]?{REAL}(?:j|[-+]{REAL}j)?\)?", re.ASCII)
+NUMBER = re.compile(rf"\(?[-+]?{REAL}(?:j|[-+]{REAL}?j)?\)?|[-+]j", re.ASCII)
 MISSING = re.compile(r"na|n/a|<na>|null|none|missing|[-?.–—]+|#+|#[a-z/0]+[!?]|#n/a|#nv")
 
 
@@ -55,8 +54,7 @@ def parse_rows(
         return _load(rows, delimiter, float)
     except ValueError:
         text = respelled("\n".join(rows))
-    if re.search(r"(?<![\w.])j", text):
-        text = re.sub(r"(?<![\w.])j", "1j", text)
+    text = re.sub(r"j(?<![\w.]j)", "1j", text)  # Excel's 1+i
     spelled, dtype = text.split("\n"), complex if "j" in text else float
     try:
         return _load(spelled, delimiter, dtype)

@@ -10,6 +10,7 @@ from .contents import Unreadable, check_side, quoted
 DELIMITERS = ("\t", ";", "|", ",", None)  # None is any run of blanks
 WORD = re.compile(r'"(?:[^"]|"")*"|\S+(?: [-+] +[\d.]\S*[ij]m?\b)?')
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+OPENINGS = frozenset("0123456789+-.(")  # of most lines of values, which then need no closer look
 SAMPLE = 64  # cells of a row, or rows of a table, that are enough to judge its kind
 
 
@@ -47,7 +48,7 @@ class Table:
 
 def split_table(lines: list[str]) -> Table:
     """The lines that hold something, and their delimiter."""
-    kept = [at for at, line in enumerate(lines) if _is_content(line)]
+    kept = [at for at, line in enumerate(lines) if line[:1] in OPENINGS or _is_content(line)]
     table = Table([lines[at] for at in kept], [at + 1 for at in kept])
     table.delimiter = _delimiter(table.rows)
     _strip(table)
@@ -86,7 +87,7 @@ def _cut(row: str, delimiter: str | None) -> tuple[str, str]:
     """The first cell, and the rest of the row."""
     if '"' in row and (label := re.match(r' *"((?:[^"]|"")*)" *', row)):
         return label[1], row[label.end() :].removeprefix(delimiter or "")
-    first, rest, *_ = *row.split(delimiter, 1), "", ""
+    first, _, rest = row.partition(delimiter) if delimiter else row.replace("\t", " ").lstrip().partition(" ")
     return first.strip(), rest
 
 

@@ -132,7 +132,7 @@ def _drop_numeric_header(table: Table, header: list[str]) -> list[str]:
 def _has_index(table: Table, header: list[str], choices: set[str]) -> bool:
     """Whether the first column, which is all numbers, labels the rows."""
     first = table.cells(0)
-    name = header[0] if len(header) == len(first) else None
+    name = header[0] if header and len(header) == len(first) else None
     announced = name is not None and is_index_name(name)
     if len(first) > 1 and "index" in choices and not table.labelled:
         return True
