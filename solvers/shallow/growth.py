@@ -1,9 +1,12 @@
 """Grow a network from nothing until both optimality conditions hold."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .data import Data
-from .moves import merge, move
+from .merging import simplify
+from .moves import move
 from .network import Network
 from .penalty import Penalty
 from .weights import best_weights
@@ -13,62 +16,58 @@ MAX_MOVED = 1200  # parameters; past this a joint step costs more than the inser
 PATIENCE = 6  # rounds spent on violations that rounding can explain
 
 
-def grow(
-    data: Data, alpha: float, penalty: Penalty, tol: float, rounds: int
-) -> tuple[Network, float, int, bool]:
-    """The network, max(sup|p|, α), the rounds taken, and whether the conditions hold to tol·α plus rounding.
+class Stage(NamedTuple):
+    """A network, max(sup|p|, α), and the worst violation of either condition."""
+
+    network: Network
+    supremum: float
+    violation: float
+    rounds: int
+    at_rounding: bool  # whether rounding explains every violation past the tolerance
+
+
+def grow(data: Data, alpha: float, penalty: Penalty, tol: float, rounds: int) -> Stage:
+    """Stop when the conditions hold to tol·α, when rounding prevents that, or at the limits.
 
     A round inserts nodes where |p| peaks above α and refits the weights. For concave φ it then moves the nodes,
     since a knot that slides into place saves the penalty of a second one.
     """
     network = Network(np.zeros((0, data.X.shape[1])), np.zeros(0))
     slack = tol * alpha / 4  # the two conditions add up in the gap
-    passable: list[tuple[float, Network, float]] = []
+    passable: list[Stage] = []
+
+    def refit(network: Network, signs: np.ndarray, residual: np.ndarray) -> Network:
+        """Stationary weights of the given signs, less the nodes whose weight is then zero."""
+        U = data.local(network.nodes)
+        gram, gradient = data.gram(U) * (signs[:, None] * signs), data.dual(residual, U) * signs
+        sizes = best_weights(gram, gradient, np.abs(network.weights), alpha, penalty, slack / 256)
+        return Network(network.nodes, signs * sizes).subset(sizes > 0)
+
     for done in range(rounds + 1):
-        residual = data.residual(*data.vectors(network))
+        signs, residual = np.sign(network.weights), data.residual(*data.vectors(network))
         nodes, heights = data.peaks(residual, network, alpha + slack / 64)
-        drift = data.dual(residual, data.local(network.nodes)) * np.sign(network.weights)
-        errors = np.concatenate(
-            [np.abs(heights) - alpha, np.abs(drift + alpha * penalty.slope(np.abs(network.weights)))]
+        drift = data.dual(residual, data.local(network.nodes)) * signs + alpha * penalty.slope(
+            np.abs(network.weights)
         )
-        supremum, worst = float(np.abs(heights).max(initial=alpha)), float(errors.max(initial=0))
-        if worst <= slack:
-            return network, supremum, done, True
-        if (errors <= slack + data.rounding(network, np.vstack([nodes, network.nodes]))).all():
-            passable.append((worst, network, supremum))
+        errors = np.concatenate([np.abs(heights) - alpha, np.abs(drift)])
+        unexplained = errors - data.rounding(network, np.vstack([nodes, network.nodes]))
+        supremum, violation = float(np.abs(heights).max(initial=alpha)), float(errors.max(initial=0))
+        stage = Stage(network, supremum, violation, done, bool((unexplained <= slack).all()))
+        if violation <= slack:
+            return stage
+        if stage.at_rounding:
+            passable.append(stage)
         if len(passable) == PATIENCE or done == rounds or network.width > MAX_WIDTH:
             break
-        best = np.argsort(-np.abs(heights))[: _batch(network, penalty)]
+        best = np.argsort(-unexplained[: len(nodes)])[: _batch(network, penalty)]
         wider = Network(
             np.vstack([network.nodes, nodes[best]]), np.append(network.weights, np.zeros(len(best)))
         )
-        signs = np.append(np.sign(network.weights), -np.sign(heights[best]))
-        network = merge(data, refit(data, wider, signs, residual, alpha, penalty, slack / 256))
+        network = simplify(data, refit(wider, np.append(signs, -np.sign(heights[best])), residual), penalty)
         if penalty.gamma and len(best) and not passable and network.nodes.size <= MAX_MOVED:
-            network = merge(data, move(data, network, alpha, penalty))
-            residual = data.residual(*data.vectors(network))
-            network = refit(data, network, np.sign(network.weights), residual, alpha, penalty, slack / 256)
-    if passable:
-        _, network, supremum = min(passable, key=lambda entry: entry[0])
-    return network, supremum, done, bool(passable)
-
-
-def refit(
-    data: Data,
-    network: Network,
-    signs: np.ndarray,
-    residual: np.ndarray,
-    alpha: float,
-    penalty: Penalty,
-    accuracy: float,
-) -> Network:
-    """The network with stationary weights of the given signs, less the nodes whose weight is then zero."""
-    U = data.local(network.nodes)
-    gram = data.gram(U) * (signs[:, None] * signs)
-    sizes = best_weights(
-        gram, data.dual(residual, U) * signs, np.abs(network.weights), alpha, penalty, accuracy
-    )
-    return Network(network.nodes, signs * sizes).subset(sizes > 0)
+            network = simplify(data, move(data, network, alpha, penalty), penalty)
+            network = refit(network, np.sign(network.weights), data.residual(*data.vectors(network)))
+    return min(passable, key=lambda stage: stage.violation, default=stage)
 
 
 def _batch(network: Network, penalty: Penalty) -> int:

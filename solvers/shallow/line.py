@@ -50,9 +50,17 @@ class Line(Data):
         return ((sums[edges.searchsorted(last)] - sums[edges.searchsorted(first)]) * U).sum(axis=1)
 
     def gram(self, U: np.ndarray) -> np.ndarray:
-        square, mean, mass = self._overlaps(*self._runs(U))
+        first, last = self._runs(U)
         a, b = U.T
-        return a[:, None] * (square * a + mean * b) + b[:, None] * (mean * a + mass * b)
+
+        def summed_to(ends: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+            """The running sum of each pair's product, at the end of whichever node is `chosen`."""
+            square, mean, mass = self._sums[:3, ends]
+            sums = np.column_stack([square * a + mean * b, mean * a + mass * b]) @ U.T
+            return np.where(chosen, sums, sums.T)
+
+        gram = summed_to(last, last[:, None] <= last) - summed_to(first, first[:, None] >= first)
+        return gram * ((first[:, None] < last) & (first < last[:, None]))
 
     def misfit(self, U: np.ndarray, signs: np.ndarray) -> float:
         edges, pieces = self._pieces(U, signs)

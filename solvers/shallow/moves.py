@@ -1,4 +1,4 @@
-"""Move nodes and weights together, and merge nodes that the data cannot tell apart."""
+"""Move nodes and weights together."""
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -66,21 +66,3 @@ def _model(
         bend * (B @ B.T) + along * radial[:, :, None] * radial[:, None]
     )
     return gradient + slope[:, None] * radial, hessian
-
-
-def merge(data: Data, network: Network) -> Network:
-    """Add up nodes of one sign with one active set: the fit is unchanged, and the penalty does not rise."""
-    while True:
-        U, signs = data.vectors(network)
-        pairs = np.argwhere(np.triu(data.agree(U) & (signs[:, None] == signs), 1))
-        if not len(pairs):
-            return network
-        # Agreement is not transitive, so a node joins one pair at a time.
-        nodes, weights, used = network.nodes.copy(), network.weights.copy(), np.zeros(len(U), bool)
-        for pair in pairs:
-            if not used[pair].any():
-                used[pair] = True
-                vector = np.abs(weights[pair]) @ nodes[pair]
-                size = lengths(vector)
-                nodes[pair[0]], weights[pair] = vector / size, (signs[pair[0]] * size, 0.0)
-        network = Network(nodes, weights).subset(weights != 0)

@@ -16,6 +16,7 @@ from .penalty import CONCAVE_SHARES, Penalty
 from .solution import ShallowSolution
 
 LARGEST = 1e60  # fourth powers of a coordinate must not overflow
+FORGIVEN = 0.05  # the largest violation, as a share of α, that is accepted when rounding allows no better
 
 
 class ShallowFit:
@@ -89,22 +90,21 @@ class ShallowFit:
         scale = 2.0 ** math.frexp(np.abs(self.values).max())[1]
         data = self._data(self.values / scale, seed)
         phi = Penalty(self.gamma * scale, self.phi.share)
-        network, supremum, rounds, verified = grow(data, self.alpha / scale, phi, tol, max_iterations)
+        stage = grow(data, self.alpha / scale, phi, tol, max_iterations)
+        network = Network(stage.network.nodes, stage.network.weights * scale)
         order = np.argsort(network.knots if network.dimension == 1 else -np.abs(network.weights))
-        network = Network(network.nodes, network.weights * scale).subset(order)
-        solution = self.assess(network, supremum * scale, data.supremum, rounds)
-        if not verified:
-            cause = (
-                f"the width passed {MAX_WIDTH}"
-                if network.width > MAX_WIDTH
-                else f"{rounds} rounds were spent"
-            )
-            raise ConvergenceError(
-                f"{cause}, and only this holds: {solution.verified}. Try a larger alpha, tol or max_iterations, "
-                "or centre and scale the points",
-                solution,
-            )
-        return solution
+        solution = self.assess(network.subset(order), stage.supremum * scale, data.supremum, stage.rounds)
+        if max(solution.excess, solution.stationarity, solution.gap or 0) <= max(
+            tol, FORGIVEN * stage.at_rounding
+        ):
+            return solution
+        if stage.at_rounding:
+            cause, advice = "rounding swamps alpha", "Centre and scale the points, or raise alpha"
+        elif network.width > MAX_WIDTH:
+            cause, advice = f"the width passed {MAX_WIDTH}", "Raise alpha or gamma"
+        else:
+            cause, advice = f"{stage.rounds} rounds were spent", "Raise max_iterations, tol or alpha"
+        raise ConvergenceError(f"{cause}, and only this holds: {solution.verified}. {advice}", solution)
 
     def _data(self, values: np.ndarray, seed: int) -> Data:
         if self.points.shape[1] == 1:

@@ -10,6 +10,7 @@ from .penalty import Penalty
 
 RIDGE = 1e-14  # nodes can be dependent, since max(z,0) − max(−z,0) = z; this damps a step and biases nothing
 PASSES = 12
+NOISE = 1e-3  # an error below this share of the gradient that a pass does not lower is rounding
 
 
 def best_weights(
@@ -22,13 +23,15 @@ def best_weights(
     """
     scale = np.sqrt(np.maximum(gram.diagonal(), np.finfo(float).tiny))
     scaled = gram / scale[:, None] / scale
-    c, gradient = start, gradient.copy()
+    c, gradient, before = start, gradient.copy(), np.inf
     for _ in range(PASSES):
         slope = gradient + alpha * penalty.slope(c)
         free = np.flatnonzero((c > 0) | (slope < -accuracy))
-        if not len(free) or np.abs(slope[free]).max() <= accuracy:
+        error = np.abs(slope[free]).max(initial=0)
+        if error <= accuracy or (error >= before and error < NOISE * np.abs(gradient).max()):
             break
-        block, s, old = scaled[free][:, free], scale[free], c[free]
+        before = error
+        block, s, old = scaled[np.ix_(free, free)], scale[free], c[free]
         for factor in _factors(block, alpha * penalty.curvature(old) / s**2):
             step = _descend(factor, slope[free] / s, old * s) / s
             new = np.where(step > -old * (1 - 1e-14), old + step, 0.0)
