@@ -43,7 +43,8 @@ def tighter(factor: float, claim: int | None = None) -> Fault:
         ]
         return replace(statement, claims=claims)
 
-    return Fault(f"the right side times {factor}", alter)
+    which = "" if claim is None else f" of claim {claim + 1}"
+    return Fault(f"the right side{which} times {factor}", alter)
 
 
 def replacing(old: sympy.Expr, new: Any) -> Fault:

@@ -50,7 +50,7 @@ class Run:
     """One case of a check."""
 
     def __init__(self, tally: Tally, settings: Settings, index: int) -> None:
-        self.settings, self.index = settings, index
+        self.statement, self.settings, self.index = tally.statement, settings, index
         self.seed, self.thorough = settings.seed, settings.thorough
         self.rng = seeded(settings.seed, tally.statement.id, index)
         self._tally = tally
@@ -79,7 +79,7 @@ class Run:
 
     def _pick(self, name: str, count: int) -> int:
         turn, place = divmod(self.index, count)
-        return int(seeded(self.seed, self._tally.statement.id, name, turn).permutation(count)[place])
+        return int(seeded(self.seed, self.statement.id, name, turn).permutation(count)[place])
 
 
 _memo: dict[object, Any] = {}

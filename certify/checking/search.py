@@ -9,6 +9,8 @@ import sympy
 
 from theory import Statement
 
+from .run import Run
+
 # Takes points as rows, and gives each quantity by name: one number, or one for each row.
 Measure = Callable[[np.ndarray], Mapping[str, Any]]
 
@@ -19,13 +21,9 @@ def worst_case(
     statement: Statement, measure: Measure, starts: np.ndarray, rng: np.random.Generator, claim: int = 0
 ) -> np.ndarray:
     """Climb from the best of the `starts` (rows), by steps along the others and along coordinates."""
-    names, sides = _compiled(statement, claim)
 
     def ratios(points: np.ndarray) -> np.ndarray:
-        values = measure(points)
-        with np.errstate(all="ignore"):
-            left, right = np.broadcast_arrays(*sides(*(values[name] for name in names)))
-            return np.where(right > 0, left / right, np.where(left > right, np.inf, 0))
+        return _ratios(statement, claim, measure(points))
 
     scores = ratios(starts)
     best, score = starts[scores.argmax()], scores.max()
@@ -47,8 +45,25 @@ def at(measure: Measure, point: np.ndarray) -> dict[str, Any]:
     return {name: np.ravel(value)[0].item() for name, value in measure(point[None]).items()}
 
 
+def observe_closest(
+    run: Run, label: str, values: Mapping[str, Any], claim: int = 0, chosen: Any = True
+) -> None:
+    """Observe the instance nearest to breaking one claim, of those `chosen` among values that broadcast."""
+    ratios = np.where(chosen, _ratios(run.statement, claim, values), -np.inf)
+    place = np.unravel_index(ratios.argmax(), ratios.shape)
+    names = _compiled(run.statement, claim)[0]
+    run.observe(label, **{name: np.broadcast_to(values[name], ratios.shape)[place].item() for name in names})
+
+
+def _ratios(statement: Statement, claim: int, values: Mapping[str, Any]) -> np.ndarray:
+    names, sides = _compiled(statement, claim)
+    with np.errstate(all="ignore"):
+        left, right = np.broadcast_arrays(*sides(*(np.asarray(values[name], float) for name in names)))
+        return np.where(right > 0, left / right, np.where(left > right, np.inf, 0))
+
+
 @cache
 def _compiled(statement: Statement, claim: int) -> tuple[list[str], Callable[..., Any]]:
     relation = statement.full_claims[claim]
     symbols = sorted(relation.free_symbols, key=str)
-    return [symbol.name for symbol in symbols], sympy.lambdify(symbols, relation.args, "numpy", dummify=True)
+    return [symbol.name for symbol in symbols], sympy.lambdify(symbols, relation.args, [np], dummify=True)

@@ -30,9 +30,7 @@ def power_law_mask(
 
     ω is the signed frequency for "fourier" and the sequency for "walsh".
     """
-    sides, share = as_shape(shape), as_parameter(share, "share", positive=True)
-    if share > 1:
-        raise ValueError(f"share must be at most 1 (0.15 is 15%), but is {share:g}")
+    sides, share = as_shape(shape), as_share(share)
     if transform not in ("fourier", "walsh"):
         raise ValueError(f"transform must be 'fourier' or 'walsh', but is {transform!r}")
     axes = [np.fft.fftfreq(side, 1 / side) if transform == "fourier" else np.arange(side) for side in sides]
@@ -43,6 +41,13 @@ def power_law_mask(
     mask = np.zeros(sides, bool)
     mask.flat[np.argpartition(keys, count - 1, axis=None)[:count]] = True
     return mask
+
+
+def as_share(share: float) -> float:
+    share = as_parameter(share, "share", positive=True)
+    if share > 1:
+        raise ValueError(f"share must be at most 1 (0.15 is 15%), but is {share:g}")
+    return share
 
 
 def as_mask(mask: ArrayLike) -> np.ndarray:
