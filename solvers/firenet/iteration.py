@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .kernels import Array, Kernels
+if TYPE_CHECKING:
+    from .kernels import Kernels
+
+Array: TypeAlias = Any  # a NumPy array or a torch tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,20 +20,26 @@ class Restart:
     depth: int
 
 
-def inner_run(kernels: Kernels, y: Array, x: Array, steps: int) -> Array:
-    """The sum of x¹..xᵖ, from x⁰ = x (which may be overwritten) and u⁰ = 0, where
+def inner_states(kernels: "Kernels", y: Array, x: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """(uᵏ⁻¹, xᵏ, x¹ + … + xᵏ) for k = 1, 2, …, from x⁰ = x and u⁰ = 0, where
 
     x⁺ = shrink(x − τA*u, τλw)        u⁺ = project_unit_ball(u + σ(2Ax⁺ − Ax − y)).
+
+    The kernels may overwrite x, and each state with the next.
     """
-    forward, adjoint, primal, dual = kernels.forward, kernels.adjoint, kernels.primal, kernels.dual
+    forward, gradient, primal, dual = kernels.forward, kernels.gradient, kernels.primal, kernels.dual
     u, Ax = kernels.zeros(y), forward(x)
     x, total = primal(x, kernels.zeros(x), kernels.zeros(x))
-    # The last dual step feeds nothing, so a run of p steps has p − 1 of them.
-    for _ in range(steps - 1):
+    while True:
+        yield u, x, total
         previous, Ax = Ax, forward(x)
         u = dual(u, Ax, previous, y)
-        x, total = primal(x, adjoint(u), total)
-    return total
+        x, total = primal(x, gradient(u, x), total)
+
+
+def inner_run(kernels: "Kernels", y: Array, x: Array, steps: int) -> Array:
+    """The sum of x¹..xᵖ."""
+    return next(islice(inner_states(kernels, y, x), steps - 1, None))[2]
 
 
 def schedule(eps: Any, delta: Any, upsilon: float) -> Iterator[Any]:
@@ -44,7 +54,7 @@ def rescaling(eps: Any, steps: int, L: float) -> Any:
     return eps * (steps / (2 * L))
 
 
-def restart(kernels: Kernels, y: Array, x: Array, eps: Array, steps: int) -> Array:
+def restart(kernels: "Kernels", y: Array, x: Array, eps: Array, steps: int) -> Array:
     """pβ times the mean of an inner run on y/(pβ) from x/(pβ)."""
     scale = rescaling(eps, steps, kernels.L)
-    return inner_run(kernels, y / scale, x / scale, steps) * (scale / steps)
+    return kernels.run(y / scale, x / scale, steps) * (scale / steps)

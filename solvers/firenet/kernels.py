@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-Array: TypeAlias = Any  # a NumPy array or a torch tensor
+from .iteration import Array, inner_run
+
 Map: TypeAlias = Callable[[Array], Array]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Kernels:
     """A, A* and the two proximal steps, for one array library, precision and device. τ = σ = 1/L."""
 
@@ -18,6 +19,13 @@ class Kernels:
     penalties: Array  # λw
     thresholds: Array  # τλw
     L: float
+
+    def run(self, y: Array, x: Array, steps: int) -> Array:
+        return inner_run(self, y, x, steps)
+
+    def gradient(self, u: Array, x: Array) -> Array:
+        """A*u. It may be left at 0 wherever x is 0 and the shrinkage would keep it there."""
+        return self.adjoint(u)
 
     def zeros(self, like: Array) -> Array:
         return self.xp.zeros_like(like)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..inputs import Matrix, as_matrix, as_parameter, as_weights, is_operator
-from .kernels import Array, Kernels
+from .iteration import Array
+from .kernels import Kernels
 from .norm import step_norm
 
 
@@ -58,7 +59,7 @@ class Model:
         if is_tensor(y) or is_tensor(start):
             from . import tensors as library
         else:
-            from . import compiled as library  # type: ignore[no-redef]
+            from . import arrays as library  # type: ignore[no-redef]
         y, *starts = library.common_arrays(given, np.dtype(self.A.dtype).kind == "c")
         shape = _leading_shape(y, "y", m, "rows")
         if starts:

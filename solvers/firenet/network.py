@@ -5,8 +5,7 @@ from itertools import islice
 from typing import Any, Self
 
 from ..inputs import Matrix, as_parameter
-from .iteration import inner_run, restart
-from .kernels import Array
+from .iteration import Array, restart
 from .model import Batch
 from .restarted import UPSILON, Restarted, as_count
 from .search import Search
@@ -87,7 +86,7 @@ class Firenet(Restarted):
     def unroll(self, y: Any, steps: int, start: Any = None) -> Array:
         """Plain unrolling: the mean of one run of `steps` steps, without rescaling or restarts."""
         steps, batch = as_count(steps, "steps"), self.batch(y, start)
-        return batch.vectors(inner_run(batch.kernels, batch.y, batch.x * 1, steps) / steps)
+        return batch.vectors(batch.kernels.run(batch.y, batch.x * 1, steps) / steps)
 
     def _run(self, batch: Batch) -> Iterator[tuple[Array, Array, int]]:
         x = batch.x

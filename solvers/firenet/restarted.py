@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..inputs import Matrix, as_parameter
-from .iteration import Restart, schedule
-from .kernels import Array
+from .iteration import Array, Restart, schedule
 from .model import Batch, Model
 
 UPSILON = 1 / math.e  # the contraction per restart that needs the fewest layers in all

@@ -6,8 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..inputs import Matrix
-from .iteration import restart
-from .kernels import Array
+from .iteration import Array, restart
 from .model import Batch
 from .restarted import Restarted, as_count
 

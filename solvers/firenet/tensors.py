@@ -1,16 +1,19 @@
 """FIRENET on torch tensors. Nothing imports this module until it has met one."""
 
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import array_api_compat.torch as xp
 import numpy as np
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from ..inputs import as_array
-from .compiled import row_maps
+from . import arrays
+from .iteration import inner_run
 from .kernels import Kernels, Map
 from .model import Model
+from .reverse import pull_back
 
 if TYPE_CHECKING:
     from .restarted import Restarted
@@ -40,7 +43,7 @@ def common_arrays(given: dict[str, Any], is_complex: bool) -> list[torch.Tensor]
     if len(devices) > 1:
         raise ValueError(" but ".join(f"{name} is on {tensor.device}" for name, tensor in tensors.items()))
     for name, tensor in tensors.items():
-        if not tensor.is_meta and not torch.isfinite(tensor).all():
+        if _holds_data(tensor) and not torch.isfinite(tensor).all():
             raise ValueError(f"{name} contains {'NaN' if torch.isnan(tensor).any() else 'infinity'}")
     others = {
         name: torch.tensor(as_array(v, name).copy()) for name, v in given.items() if name not in tensors
@@ -53,30 +56,76 @@ def common_arrays(given: dict[str, Any], is_complex: bool) -> list[torch.Tensor]
 
 
 def kernels_for(model: Model, y: torch.Tensor, count: int) -> Kernels:
-    return model.kept((y.dtype, y.device), lambda: _kernels(model, y.dtype, y.device))
+    return TensorKernels(model, y.dtype, y.device)
 
 
-# The kernels are kept, and a constant made in inference mode could not take part in a later gradient.
+class TensorKernels(Kernels):
+    """Torch operations on any device. On the CPU a whole run, and its gradient, go to the compiled kernels."""
+
+    def __init__(self, model: Model, dtype: torch.dtype, device: torch.device) -> None:
+        self.model = model
+        super().__init__(xp, *model.kept((dtype, device), lambda: _constants(model, dtype, device)), model.L)
+
+    def run(self, y: torch.Tensor, x: torch.Tensor, steps: int) -> torch.Tensor:
+        if y.is_cpu and all(_holds_data(t) and unpack_dual(t).tangent is None for t in (y, x)):
+            return _CompiledRun.apply(y, x, self, steps)
+        return inner_run(self, y, x, steps)
+
+
+class _CompiledRun(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, y: torch.Tensor, x: torch.Tensor, kernels: TensorKernels, steps: int) -> Any:
+        context.save_for_backward(y, x)
+        context.kernels, context.steps = kernels, steps
+        data, start = _to_array(y), _to_array(x)
+        total = inner_run(arrays.kernels_for(kernels.model, data, len(data)), data, start, steps)
+        return torch.from_numpy(total).to(y)
+
+    @staticmethod
+    def backward(context: Any, by_total: torch.Tensor) -> tuple[Any, ...]:
+        (y, x), kernels, steps = context.saved_tensors, context.kernels, context.steps
+        # Gradients are on during a backward pass only if it is to be differentiated in its turn.
+        if torch.is_grad_enabled() or not _holds_data(by_total):
+            return *torch.func.vjp(partial(inner_run, kernels, steps=steps), y, x)[1](by_total), None, None
+        data, start = _to_array(y), _to_array(x)
+        compiled = arrays.kernels_for(kernels.model, data, len(data))
+        gradients = pull_back(compiled, data, start, steps, _to_array(by_total))
+        return *(torch.from_numpy(gradient).to(y) for gradient in gradients), None, None
+
+
+def _holds_data(tensor: torch.Tensor) -> bool:
+    """False on the meta device, and for the stand-ins of `torch.func` and `torch.compile`."""
+    if tensor.is_meta or torch.compiler.is_compiling():
+        return False
+    try:
+        tensor.data_ptr()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _to_array(tensor: torch.Tensor) -> np.ndarray:
+    """A contiguous copy in double precision."""
+    return np.array(tensor.numpy(force=True), complex if tensor.is_complex() else float, order="C")
+
+
+# These are kept, and a constant made in inference mode could not take part in a later gradient.
 @torch.inference_mode(False)
-def _kernels(model: Model, dtype: torch.dtype, device: torch.device) -> Kernels:
-    A = model.A
-    maps = (A.apply, A.H.apply) if model.is_ours else _row_maps(A, dtype, device)
-    constants = torch.tensor(
-        np.stack([model.penalties, model.thresholds]), dtype=dtype.to_real(), device=device
+def _constants(model: Model, dtype: torch.dtype, device: torch.device) -> tuple[Map, Map, Any, Any]:
+    maps = (model.A.apply, model.A.H.apply) if model.is_ours else _row_maps(model.A, dtype, device)
+    penalties, thresholds = (
+        torch.from_numpy(values).to(device, dtype.to_real()) for values in (model.penalties, model.thresholds)
     )
-    return Kernels(xp, *maps, constants[0], constants[1], model.L)
+    return *maps, penalties, thresholds
 
 
 def _row_maps(A: Any, dtype: torch.dtype, device: torch.device) -> tuple[Map, Map]:
     if isinstance(A, np.ndarray):
-        matrix = torch.from_numpy(A.copy()).to(device, dtype)
-        transpose, conjugate = matrix.T, matrix.conj().resolve_conj()
-        return lambda x: x @ transpose, lambda u: u @ conjugate
-    precision = np.dtype(complex if dtype.is_complex else float)
-    forward, adjoint = row_maps(A, precision)
-    return (
-        lambda x: _ThroughNumpy.apply(x, forward, adjoint, precision),
-        lambda u: _ThroughNumpy.apply(u, adjoint, forward, precision),
+        matrix = torch.from_numpy(np.require(A, requirements="CW")).to(device, dtype)
+        return lambda x: x @ matrix.T, lambda u: (u.conj() @ matrix).conj()
+    forward, adjoint = arrays.row_maps(A, np.dtype(complex if dtype.is_complex else float))
+    return lambda x: _ThroughNumpy.apply(x, forward, adjoint), lambda u: _ThroughNumpy.apply(
+        u, adjoint, forward
     )
 
 
@@ -84,10 +133,13 @@ class _ThroughNumpy(torch.autograd.Function):
     """A linear map that only NumPy can apply. Its gradient is its adjoint."""
 
     @staticmethod
-    def forward(context: Any, x: torch.Tensor, apply: Map, adjoint: Map, precision: np.dtype) -> torch.Tensor:
-        context.reverse = adjoint, apply, precision
-        return torch.from_numpy(apply(np.ascontiguousarray(x.numpy(force=True), precision))).to(x)
+    def forward(x: torch.Tensor, apply: Map, adjoint: Map) -> torch.Tensor:
+        return torch.from_numpy(apply(_to_array(x))).to(x)
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None, None]:
-        return _ThroughNumpy.apply(gradient, *context.reverse), None, None, None
+    def setup_context(context: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
+        context.apply_map, context.adjoint_map = inputs[1:]
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
+        return _ThroughNumpy.apply(gradient, context.adjoint_map, context.apply_map), None, None

@@ -172,3 +172,14 @@ def test_nothing_guesses_the_inner_length():
 def test_import_is_light():
     code = "import sys, solvers.firenet; sys.exit(bool({'sympy', 'torch', 'numba'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("lam", [0.2, 0.01], ids=["most columns rest", "none does"])
+@pytest.mark.parametrize("scale", [1, 1e-170, 1e170])
+def test_screening_changes_no_iterate(case, lam, scale):
+    A, weights = case.draw(128, 1024) / 11, 1 + abs(case.draw(1024)) / 4
+    y = case.draw(2, 6) @ A[:, :6].T + 0.01 * case.draw(2, 128)
+    net = Firenet(scale * A, lam=scale * lam, inner=15, restarts=3, delta=0, weights=weights)
+    assert type(net.batch(y).kernels).__name__ == "ScreenedKernels"
+    expected = published(A, y[1], 0 * A[0], np.linalg.norm(y[1]), lam, 15, 3, 0, weights, net.L / scale)
+    assert_allclose(scale * net(y)[1], expected, atol=1e-13)

@@ -6,7 +6,8 @@ import scipy.sparse
 from numpy.testing import assert_allclose
 from scipy.sparse.linalg import aslinearoperator
 
-from solvers import Firenet
+from solvers import Firenet, FourierSampling, WalshSampling, Wavelet
+from solvers.firenet.kernels import Kernels
 
 torch = pytest.importorskip("torch")
 
@@ -86,3 +87,43 @@ def test_bad_tensors_are_named(case):
         Firenet(case.A, **case.options)(torch.full((20,), torch.nan))
     with pytest.raises(ValueError, match=r"A\.detach"):
         Firenet(torch.tensor(case.A, requires_grad=True), **case.options)
+
+
+def imaging_operator(sampling):
+    return sampling(np.random.default_rng(0).random((8, 8)) < 0.5) @ Wavelet((8, 8)).H
+
+
+@pytest.mark.parametrize("A", ["small", "screened", "Fourier", "Walsh"])
+def test_the_compiled_run_equals_torch_operations(case, A, monkeypatch):
+    """The operations are what runs on a GPU, and autograd's gradient through them judges the compiled one."""
+    A = {
+        "small": lambda: case.A,
+        "screened": lambda: case.draw(128, 1024) / 11,
+        "Fourier": lambda: imaging_operator(FourierSampling),
+        "Walsh": lambda: imaging_operator(WalshSampling),
+    }[A]()
+    net = Firenet(A, lam=0.15, inner=20, restarts=3, delta=1e-3)
+    y, start = (torch.tensor(case.draw(2, n), requires_grad=True) for n in A.shape)
+
+    def output_and_gradients():
+        x = net(y, start)
+        return [x.detach(), *torch.autograd.grad((x - 1).abs().square().sum(), (y, start))]
+
+    compiled = output_and_gradients()
+    monkeypatch.setattr("solvers.firenet.tensors.TensorKernels.run", Kernels.run)
+    for found, expected in zip(compiled, output_and_gradients(), strict=True):
+        assert_allclose(found, expected, rtol=1e-9, atol=1e-10)
+
+
+def test_every_way_of_differentiating_agrees():
+    rng = np.random.default_rng(1)
+    net = Firenet(rng.standard_normal((4, 6)), lam=0.15, inner=4, restarts=2, delta=1e-3)
+    y = torch.tensor(rng.standard_normal(4), requires_grad=True)
+    jacobian = torch.autograd.functional.jacobian(net, y)
+    assert jacobian.any()
+    for other in (torch.func.jacrev(net)(y), torch.func.jacfwd(net)(y)):
+        assert_allclose(other.detach(), jacobian, atol=1e-12)
+    assert torch.autograd.gradcheck(net, (y,), check_forward_ad=True, check_batched_grad=True)
+    assert torch.autograd.gradgradcheck(net, (y,))
+    batch = torch.tensor(rng.standard_normal((3, 4)))
+    assert_allclose(torch.vmap(net)(batch), net(batch), atol=1e-12)

@@ -1,0 +1,68 @@
+"""FIRENET on NumPy arrays: the products that suit each form of A."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from ..inputs import Matrix, as_array, is_operator
+from .compiled import CompiledKernels
+from .kernels import Map
+from .model import Model
+from .screened import ScreenedKernels
+
+# Screening pays once a product outweighs its call, and until a batch is large enough for BLAS to win.
+SCREENED_ENTRIES, SCREENED_BATCH = 2**17, 8
+
+
+def common_arrays(given: dict[str, Any], is_complex: bool) -> list[np.ndarray]:
+    """The values as finite contiguous arrays of one type."""
+    arrays = [as_array(value, name) for name, value in given.items()]
+    dtype = np.result_type(complex if is_complex else float, *arrays)
+    return [np.require(array, dtype, "CAW") for array in arrays]
+
+
+def kernels_for(model: Model, y: np.ndarray, count: int) -> CompiledKernels:
+    """Kernels for `count` rows of the type of y. They own scratch space, so each call gets its own."""
+    A = model.A
+    if model.is_ours:
+        return CompiledKernels(model, *_planned_maps(A, y.dtype, count), count)
+    if isinstance(A, np.ndarray) and A.size >= SCREENED_ENTRIES and count <= SCREENED_BATCH:
+        return ScreenedKernels(model, y.dtype, count)
+    return CompiledKernels(model, *model.kept((y.dtype,), lambda: row_maps(A, y.dtype)), count)
+
+
+def row_maps(A: Matrix, dtype: np.dtype) -> tuple[Map, Map]:
+    """A and A* on the rows of an array."""
+    if is_operator(A):
+        return _each_row(A.matvec, A.shape[0]), _each_row(A.rmatvec, A.shape[1])
+    # BLAS would copy a strided matrix at every product.
+    A = A.astype(dtype, copy=isinstance(A, np.ndarray) and not A.flags.forc)
+    transpose = A.T
+    if not isinstance(A, np.ndarray):
+        adjoint = transpose.conj()
+        return lambda x: np.ascontiguousarray((A @ x.T).T), lambda u: np.ascontiguousarray((adjoint @ u.T).T)
+    if dtype.kind == "c":
+        # A conjugated copy of A would double the memory, and halve what the cache holds.
+        return lambda x: x.dot(transpose), lambda u: u.conj().dot(A).conj()
+    return lambda x: x.dot(transpose), lambda u: u.dot(A)
+
+
+def _each_row(product: Map, length: int) -> Map:
+    def apply(rows: np.ndarray) -> np.ndarray:
+        # Always a copy: a foreign operator may return its input, or one buffer again and again.
+        out = np.empty((len(rows), length), rows.dtype)
+        for i, row in enumerate(rows):
+            out[i] = product(row)
+        return out
+
+    return apply
+
+
+def _planned_maps(A: Matrix, dtype: np.dtype, count: int) -> tuple[Map, Map]:
+    """Products into fixed buffers. The iteration holds Ax and its predecessor, so two of those take turns."""
+    from ..operators.stage import workspace
+
+    plan, (m, N) = A.plan(dtype, count), A.shape
+    products, gradient = cycle([workspace(count, m, dtype) for _ in range(2)]), workspace(count, N, dtype)
+    return lambda x: plan.forward(x, next(products)), lambda u: plan.adjoint(u, gradient)
