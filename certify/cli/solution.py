@@ -1,0 +1,104 @@
+"""`certify solution`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ._shared import FAILED, UNDECIDED, json_option, print_findings, print_json
+from .solver import PROBLEMS, TOL
+
+REQUIRED = ("A", "y", "parameter", "x")
+# What the parameter may be called in a file, apart from `parameter`.
+NAMES = {"qcbp": ("eta",), "penalised": ("lam", "lambda")}
+
+
+@click.command("solution")
+@click.argument("file", required=False)
+@click.option(
+    "--problem", type=PROBLEMS, help="The problem that x should solve.  [default: `problem` in FILE]"
+)
+@click.option("-A", "--matrix", "A", metavar="FILE", help="A, from its own FILE or FILE:variable.")
+@click.option("-y", "--data", "y", metavar="FILE", help="y, likewise.")
+@click.option("-x", "--answer", "x", metavar="FILE", help="x, likewise.")
+@click.option("--parameter", "--lam", "--eta", type=float, help="λ, or η.")
+@click.option("--weights", metavar="FILE", help="One positive weight a column.")
+@click.option("--dual", metavar="FILE", help="The solver's dual vector, which can tighten the bracket.")
+@click.option("--tol", type=float, default=TOL, show_default=True, help="The relative error allowed.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the page to this folder.",
+)
+@json_option
+def command(
+    file: str | None, problem: str | None, tol: float, output: Path | None, as_json: bool, **given: Any
+) -> None:
+    """Judge one stored answer: its feasibility, and how far it is from optimal.
+
+    FILE is a .npz or .mat file with A, y, x and the parameter (as parameter, lam, lambda or eta), and perhaps
+    weights and dual. An option takes the place of the variable of its name.
+    """
+    from certify.conformance.case import PROBLEMS as KINDS
+    from certify.conformance.stored import as_results, assess
+    from certify.finding import plain
+
+    kind = problem or _stored_problem(file)
+    data = _gather(file, kind, {name: value for name, value in given.items() if value is not None})
+    stated = KINDS[kind](data["A"], data["y"], data["parameter"], data.get("weights"))
+    assessment = assess(stated, data["x"], tol, data.get("dual"))
+    results = as_results(stated, assessment, tol, shlex.join(["certify", *sys.argv[1:]]))
+    if output:
+        from certify.report.page import write_results
+
+        write_results(results, output)
+    if as_json:
+        print_json(results.stored() | plain(assessment))
+    else:
+        click.echo(f"objective      {assessment.objective:.10g}")
+        click.echo("optimum        between {:.10g} and {:.10g}".format(*assessment.optimum))
+        click.echo("suboptimality  between {:.3g} and {:.3g}".format(*assessment.suboptimality))
+        click.echo(f"infeasibility  {assessment.infeasibility:.3g}\n" if kind == "qcbp" else "")
+        print_findings(results)
+        for cause in assessment.diagnosis:
+            click.echo(f"Diagnosis: {cause}.")
+    # A feasible point whose objective could not be judged has not passed.
+    raise SystemExit(
+        FAILED if results.counts["violated"] else UNDECIDED if results.counts["undecided"] else 0
+    )
+
+
+def _stored_problem(file: str | None) -> str:
+    from certify.files import read_variables
+
+    name = read_variables(file, (), ["problem"]).get("problem") if file else None
+    if not isinstance(name, str) or name not in PROBLEMS.choices:
+        raise click.UsageError(f"say which problem x should solve: --problem {'|'.join(PROBLEMS.choices)}")
+    return name
+
+
+def _gather(file: str | None, kind: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The data from the options, and the rest from the file."""
+    from certify.files import read_array, read_variables
+
+    data = {
+        name: v if name == "parameter" else read_array(v, sparse=name == "A") for name, v in given.items()
+    }
+    aliases = NAMES.get(kind, NAMES["penalised"])
+    if file:
+        wanted = [name for name in (*REQUIRED, "weights", "dual") if name not in data]
+        stored = read_variables(file, (), [*wanted, *aliases], sparse=True)
+        stored = {
+            name: v.toarray() if name != "A" and hasattr(v, "toarray") else v for name, v in stored.items()
+        }
+        if names := [name for name in ("parameter", *aliases) if name in stored]:
+            stored["parameter"] = stored[names[0]]
+        data = stored | data
+    if missing := [name for name in REQUIRED if name not in data]:
+        options = ", ".join("--parameter" if name == "parameter" else f"-{name}" for name in missing)
+        held = f"{file} does not hold {', '.join(missing)}" if file else "no FILE was given"
+        raise ValueError(f"{held}; supply {options}")
+    return data

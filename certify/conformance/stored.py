@@ -1,0 +1,135 @@
+"""Judge one stored answer: its feasibility, and a bracket on its suboptimality that accounts for rounding."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+import solvers
+from certify.finding import Finding, Results, Verdict
+from certify.rigor import left_inverse, norm_bound, norms, quietly, up
+from solvers.problems import FEASIBILITY, QCBP, Problem, norm
+
+from .bracket import misfit_range, objective_range, optimum_at_least, outside_constraint, suboptimality
+from .case import altered
+from .check import check_tol
+from .diagnosis import causes_of_one
+from .rivals import duals_from
+
+MAGNITUDES = (1e-60, 1e60)  # within these, no square or product of the data overflows or underflows
+DENSE_ENTRIES = 2**24  # the largest A that is factorised, to repair a point or to diagnose one
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The optimal value lies within `optimum`, and (objective − optimum)/objective within `suboptimality`.
+
+    `infeasibility` is (‖Ax − y‖ − η)/‖y‖ where that is positive.
+    """
+
+    objective: float
+    infeasibility: float
+    optimum: tuple[float, float]
+    suboptimality: tuple[float, float]
+    diagnosis: tuple[str, ...]
+
+
+@quietly
+def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None = None) -> Assessment:
+    """The bracket from x's own residual and `dual`; if that leaves x in doubt, from a fresh solve as well."""
+    check_tol(tol)
+    x = problem.point(x)
+    _require_moderate(problem, x)
+    low, high = objective_range(problem, x)
+    outside = outside_constraint(problem, x)
+    duals = [*duals_from(problem, x), *([] if dual is None else [dual])]
+    points, causes = [x], []
+    lower = max(optimum_at_least(problem, u) for u in duals)
+    if outside > tol or suboptimality(problem, high, lower) > tol:
+        try:
+            best = _solved(problem, tol)
+        except solvers.InfeasibleError as error:
+            causes.append(f"the problem has no feasible point: {error}")
+        else:
+            if best is not None:
+                points.append(best.x)
+                lower = max(lower, optimum_at_least(problem, best.dual))
+    upper = min(_objective_of_feasible(problem, point) for point in points)
+    bracket = suboptimality(problem, low, upper), suboptimality(problem, high, lower)
+    error = max(bracket[0], outside)
+    if error > tol and _is_small_and_dense(problem):
+        causes += causes_of_one(problem, x, error)
+    return Assessment(problem.objective(x), outside, (lower, upper), bracket, tuple(causes))
+
+
+def _require_moderate(problem: Problem, x: np.ndarray) -> None:
+    low, high = MAGNITUDES
+    data = {"A": problem.A, "y": problem.y, "the weights": problem.weights}
+    for name, values in data.items():
+        if (size := abs(values).max()) and not low <= size <= high:
+            raise ValueError(
+                f"the largest entry of {name} is {size:.3g}: rescale to between {low:g} and {high:g}"
+            )
+    if not math.isfinite(objective_range(problem, x)[1] + misfit_range(problem, x)[1]):
+        raise ValueError("x or the parameter is so large that the objective overflows")
+
+
+def _solved(problem: Problem, tol: float) -> solvers.Solution | None:
+    """Our own best answer. It is only a witness: the bracket measures it like any other point."""
+    accuracy = min(max(tol / 100, 1e-10), 1e-7)
+    attempts = [problem]
+    if isinstance(problem, QCBP) and problem.eta:
+        # `solve` may miss its constraint slightly, and an upper bound needs a point inside.
+        inside = max(problem.eta - 2 * FEASIBILITY * norm(problem.y), 0.0)
+        attempts.insert(0, altered(problem, parameter=inside))
+    for each in attempts:
+        try:
+            return solvers.solve(each, accuracy)
+        except solvers.ConvergenceError as error:
+            return error.best
+        except solvers.InfeasibleError:
+            if each is problem:
+                raise
+    return None
+
+
+def _objective_of_feasible(problem: Problem, x: np.ndarray) -> float:
+    """An upper bound on the objective of a feasible point: x itself, or one that provably lies near it."""
+    value = objective_range(problem, x)[1]
+    if not isinstance(problem, QCBP) or (miss := misfit_range(problem, x)[1] - problem.eta) <= 0:
+        return value
+    m, n = problem.A.shape
+    if miss > 10 * FEASIBILITY * norm(problem.y) or m > n or m * n > DENSE_ENTRIES:
+        return math.inf
+    # With independent rows, A has a right inverse, and a step no longer than its norm times `miss` is enough.
+    A = problem.A if isinstance(problem.A, np.ndarray) else problem.A.toarray()
+    inverse, factor = left_inverse(A.conj().T)
+    return float(up(value + factor * norm_bound(inverse) * miss * norms(problem.weights), 5))
+
+
+def _is_small_and_dense(problem: Problem) -> bool:
+    return isinstance(problem.A, np.ndarray) and problem.A.size <= DENSE_ENTRIES
+
+
+def as_results(problem: Problem, assessment: Assessment, tol: float, reproduce: str) -> Results:
+    def finding(name: str, title: str, verdict: Verdict, observed: float, detail: str) -> Finding:
+        notes = [f"Diagnosis: {cause}." for cause in assessment.diagnosis if verdict == "violated"]
+        return Finding(
+            f"solution.{name}", verdict, "certified", 1, observed / tol, reproduce, title, detail, notes=notes
+        )
+
+    findings, (least, most) = [], assessment.suboptimality
+    verdict: Verdict = "holds" if most <= tol else "violated" if least > tol else "undecided"
+    if isinstance(problem, QCBP):
+        outside = assessment.infeasibility
+        detail = f"‖Ax − y‖ exceeds η by {outside:.3g} of ‖y‖" if outside else "‖Ax − y‖ ≤ η"
+        feasible: Verdict = "holds" if outside <= tol else "violated"
+        findings.append(finding("feasible", "The point meets the constraint", feasible, outside, detail))
+        # Leaving the constraint lowers the objective, so a low one then shows nothing.
+        verdict = "undecided" if outside > tol and verdict == "holds" else verdict
+    detail = f"the relative suboptimality is between {least:.3g} and {most:.3g}"
+    findings.append(
+        finding("optimal", "The objective is within tolerance of the optimum", verdict, most, detail)
+    )
+    settings = {"problem": problem.name, "parameter": problem.parameter, "tol": tol}
+    return Results("One stored answer", findings, settings)
