@@ -1,65 +1,119 @@
-"""Run the iteration until its gap is certified."""
+"""Iterate until the gap is certified. A small problem that is slow to get there goes to the matrix solver."""
 
 import copy
 import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import ConvergenceError
 from ..operators import Operator
+from ..operators.shapes import as_count
 from ..problems import QCBP, Problem, norm
 from ..solution import Solution
+from .answer import Answer, least_squares
 from .factors import factorise
-from .fit import Fit, inner
+from .fit import Fit
 from .foreign import Foreign
 from .iteration import Iteration
+
+MATRIX_ENTRIES = 1 << 22  # the largest operator that is ever written out
+FEW_PRODUCTS = 128  # writing out a foreign operator with so few rows or columns is cheaper than iterating
+ROUNDING = 1e-12  # how far the gap of the iteration may be from the one that the problem measures
+FIRST_REVIEW, FIRST_STALL = 64, 4096
 
 
 def solve_operator(
     problem: Problem,
     tol: float,
-    max_iterations: int = 20_000,
+    *,
+    start: Solution | ArrayLike | None = None,
+    max_iterations: int = 100_000,
     callback: Callable[[int, float], object] | None = None,
 ) -> Solution:
+    """Solve a problem whose A is an operator. `callback(iteration, gap)` gets each iterate's estimated gap."""
+    max_iterations = as_count(max_iterations, "max_iterations")
+    m, N = problem.A.shape
+    is_small = m * N <= MATRIX_ENTRIES
     if not isinstance(problem.A, Operator):
-        problem = copy.copy(problem)
-        problem.A = Foreign(problem.A, tol)
-    shape = problem.A.shape[1:] + problem.y.shape[1:]
+        problem = _with(problem, Foreign(problem.A, tol))
+        is_small = is_small and problem.A.complex_linear
     if not problem.y.any() or (isinstance(problem, QCBP) and norm(problem.y) <= problem.eta):
-        return problem.assess(np.zeros(shape, problem.dtype))
-    factors = factorise(problem.A, problem.dtype, problem.y.size // len(problem.y))
-    fit = Fit(problem, factors)
-    state, due = Iteration(factors, fit), 0
+        return problem.assess(np.zeros((N, *problem.y.shape[1:]), problem.dtype))
+    if is_small and isinstance(problem.A, Foreign) and min(m, N) <= FEW_PRODUCTS:
+        return _as_matrix(problem, tol, start)
+    patience = 300 + 2 * min(m, N) if is_small else max_iterations
+    try:
+        return _iterate(_begin(problem, start), tol, min(patience, max_iterations), callback)
+    except ConvergenceError:
+        if patience >= max_iterations:
+            raise
+    return _as_matrix(problem, tol, None)
+
+
+def _with(problem: Problem, A: object) -> Problem:
+    problem = copy.copy(problem)
+    problem.A = A
+    return problem
+
+
+def _as_matrix(problem: Problem, tol: float, start: Solution | ArrayLike | None) -> Solution:
+    from ..convex import solve_matrix
+
+    A, (m, N) = problem.A, problem.A.shape
+    matrix = (A.H @ np.eye(m)).conj().T if m <= N else A @ np.eye(N)
+    return solve_matrix(_with(problem, matrix), tol, start=start)
+
+
+def _begin(problem: Problem, start: Solution | ArrayLike | None) -> Iteration:
+    Q = factorise(problem.A, problem.dtype, problem.y.size // len(problem.y))
+    fit = Fit(problem, Q)
+
+    def ours(array: np.ndarray) -> np.ndarray:
+        rows = np.atleast_2d(array.T)
+        return np.array(rows if problem.dtype.kind == "c" else rows.real, problem.dtype, order="C")
+
+    if not isinstance(start, Solution):
+        return Iteration(Q, fit, None if start is None else ours(problem.point(start)) / fit.x_unit, None)
+    dual = fit.merged(ours(problem.dual_bound(start.dual)[0])) / fit.dual_unit / fit.penalty_scale
+    return Iteration(Q, fit, ours(problem.point(start.x)) / fit.x_unit, dual)
+
+
+def _iterate(
+    state: Iteration, tol: float, limit: int, callback: Callable[[int, float], object] | None
+) -> Solution:
+    problem, best = state.fit.problem, None
+    due, review, least, earlier = 0, FIRST_REVIEW, math.inf, math.inf
     while True:
         state.advance()
-        misfit, x = fit.misfit(state.sparse_residual), state.sparse
-        stretch = fit.stretch(state.sparse_residual) if fit.constrained else 1.0
-        if not fit.constrained:
-            upper = state.penalty + misfit**fit.power / fit.lam
-        elif stretch is not None:
-            upper = state.penalty * stretch
-        else:
-            upper = state.penalty + (misfit - fit.eta) * math.sqrt(inner(state.c, state.c)) / state.step
-        gap = 1 - state.lower / upper if upper else 1.0
+        answer, count = Answer(state), state.count
+        if not math.isfinite(answer.gap):
+            raise ValueError("the iteration met NaN or infinity: A returns them, or is not linear")
         if callback:
-            callback(state.count, gap)
-        last = state.count >= max_iterations
-        if (gap <= tol and state.count >= due) or last:
-            if stretch is None:
-                factors.adjoint(fit.pull(state.sparse_residual, 1.0)[0] * state.sparse_residual, state.work)
-                x, stretch = x + state.work, 1.0
-            dual = fit.dual(*state.dual).T.reshape(problem.y.shape)
-            solution = problem.assess((x * (stretch * fit.x_unit)).T.reshape(shape), dual, state.count)
+            callback(count, answer.gap)
+        least, stalled = min(least, answer.gap), False
+        if count == review:
+            if not answer.exact and not state.Q.orthonormal:
+                least_squares(state)  # raises if no point is feasible
+            stalled = count >= FIRST_STALL and least > 0.95 * earlier
+            review, earlier = 2 * review, least
+        if (answer.gap <= tol and count >= due) or count == limit or stalled:
+            solution = answer.solution()
+            is_plain = getattr(problem.A, "orthonormal_rows", False)
+            if not (is_plain and answer.exact and abs(solution.gap - tol) > ROUNDING):
+                solution = problem.assess(solution.x, solution.dual, count)
             if solution.gap <= tol:
                 return solution
-            due = state.count + 1 + state.count // 10
-        if last or (state.count == 1000 and math.prod(problem.A.shape) <= 1 << 18):
-            break
-    if math.prod(problem.A.shape) <= 1 << 18:
-        from ..api import reference
+            best = solution if best is None or solution.gap <= best.gap else best
+            due = count + 1 + count // (10 if state.Q.orthonormal else 3)
+            if count == limit or stalled:
+                raise ConvergenceError(_advice(best.gap, tol, count, stalled), best)
 
-        dense = copy.copy(problem)
-        dense.A = (problem.A.H @ np.eye(len(problem.y))).conj().T
-        return reference(dense)
-    raise ConvergenceError(f"the gap is still {solution.gap:.1e}; raise max_iterations or tol", solution)
+
+def _advice(gap: float, tol: float, count: int, stalled: bool) -> str:
+    found = f"the gap is {gap:.1e}, above tol = {tol:g}," if gap < math.inf else "no feasible point was found"
+    remedy = "raise tol" if gap < math.inf else "raise eta"
+    if stalled:
+        return f"{found} after {count} iterations, and progress has stopped; {remedy}, or pass A as a matrix"
+    return f"{found} after {count} iterations; {remedy} or max_iterations, and go on with start=error.best"

@@ -1,121 +1,149 @@
-"""The data term, as a function of Qx, and its proximal map.
+"""The data term as a function of Qx: its proximal map, and the bounds that make up the gap.
 
 With A = DQ, ‖Ax − y‖² = Σ d_i²|b − Qx|_i² + floor², where d² is the diagonal of D*D, b fits y best and `floor`
-is what no x can fit. All three problems are ‖x‖_w + h(‖Ax − y‖), and the proximal map of τh moves Qx towards b
-by the share t·d²/(1 + t·d²). They differ only in the multiplier t.
-
-Everything here is in units where max d = 1, max |y| = 1 and max w = 1.
+is what no x can fit. Every problem is ‖x‖_w + h(‖Ax − y‖), and the proximal map of τh moves Qx towards b by the
+share td²/(1 + td²). The problems differ only in the multiplier t.
 """
 
+import copy
 import math
+from typing import NoReturn
 
 import numpy as np
-from scipy.optimize import brentq
 
 from ..errors import InfeasibleError
-from ..problems import FEASIBILITY, QCBP, Lasso, Problem, norm
+from ..problems import FEASIBILITY, QCBP, Lasso, Problem
 from .factors import Factors
+
+LOG_REACH = 100.0  # a multiplier beyond exp(±this) is infinite or zero
+FAR = 1e7  # stands for an infinite multiplier in a dual vector
 
 
 def inner(u: np.ndarray, v: np.ndarray) -> float:
+    """Re⟨u, v⟩ of contiguous arrays."""
     return float(np.dot(u.reshape(-1).view(float), v.reshape(-1).view(float)))
 
 
 class Fit:
-    """Arrays hold one row for each column of y. A user's x is `x_unit` times ours."""
+    """Arrays hold one row for each column of y, in units where the largest d, w and part of y are 1.
+
+    The caller's x, dual vector and objective are `x_unit`, `dual_unit` and `objective_unit` times ours.
+    """
 
     def __init__(self, problem: Problem, factors: Factors) -> None:
-        self.index = factors.index
+        self.problem, self.index = problem, factors.index
+        self.constrained, self.squared = isinstance(problem, QCBP), isinstance(problem, Lasso)
         y = np.array(np.atleast_2d(problem.y.T), problem.dtype, order="C")
-        y_unit, A_unit = float(np.abs(y).max()), float(np.abs(factors.scale).max())
-        w_unit, y = float(problem.weights.max()), y / y_unit
-        self.x_unit, self.scale = y_unit / A_unit, factors.scale / A_unit
-        self.weights = problem.weights if w_unit == 1 else problem.weights / w_unit
-        self.size, self.b, self.floor = norm(y), y, 0.0
-        self.squares: np.ndarray | float = 1.0
-        if self.index is not None:
-            self.squares = np.bincount(self.index, self.scale**2)
-            self.b = np.zeros((len(y), factors.rows), y.dtype)
-            np.add.at(self.b, (slice(None), self.index), y * self.scale)
-            self.b /= self.squares
-            self.unfit = y - self.scale * self.b[:, self.index]
-            self.floor = norm(self.unfit)
-            self._distinct, self._group = np.unique(self.squares, return_inverse=True)
-        self.eta, self.lam, self.power = math.inf, 1.0, 2 if isinstance(problem, Lasso) else 1
-        self.constrained = isinstance(problem, QCBP)
-        if self.constrained:
-            self.eta = problem.parameter / y_unit
-            if self.floor > self.eta + FEASIBILITY * self.size:
-                raise infeasible(problem, self.floor * y_unit, self.unfit.T.reshape(problem.y.shape))
-            if self.eta <= self.floor + FEASIBILITY * self.size / 2:  # the constraint is Qx = b
-                self.eta = self.floor = 0.0
-        else:
-            self.lam = problem.parameter * w_unit / A_unit / y_unit ** (self.power - 1)
+        self.y_unit, A_unit = float(np.abs(y.view(float)).max()), float(np.abs(factors.scale).max())
+        y.view(float)[:] /= self.y_unit
+        w_unit = float(problem.weights.max())
+        self.weights = problem.weights / w_unit if w_unit != 1 else np.require(problem.weights, None, "CAW")
+        self.x_unit = self.y_unit / A_unit
+        self.dual_unit = w_unit / A_unit if self.constrained else self.y_unit if self.squared else 1.0
+        self.objective_unit = self.dual_unit * self.y_unit
+        # Only its formulas are used, so its data can stay as they are.
+        self._scaled = copy.copy(problem)
+        self._scaled.parameter *= 1 / self.y_unit if self.constrained else w_unit / A_unit / self.dual_unit
+        self.parameter, self.slack = self._scaled.parameter, FEASIBILITY * math.sqrt(inner(y, y)) / 2
+        self.penalty_scale = self._scaled.penalty_scale
+        self.b, self.floor = y, 0.0
+        if factors.index is not None:
+            self._merge_repeats(y, factors.index, factors.scale / A_unit)
+        if self.constrained and self.floor > self.parameter + self.slack:
+            self.refuse(self._unfit)
+
+    def _merge_repeats(self, y: np.ndarray, index: np.ndarray, scale: np.ndarray) -> None:
+        self._scale, self._squares = scale, np.bincount(index, scale**2)
+        self._distinct, self._group = np.unique(self._squares, return_inverse=True)
+        self.b = self.merged(y) / self._squares
+        self._unfit = y - scale * self.b.take(index, axis=1)
+        floor = math.sqrt(inner(self._unfit, self._unfit))
+        self.floor = floor if floor > 1e-5 * self.slack else 0.0  # less is rounding, and has no direction
+
+    def refuse(self, unfit: np.ndarray) -> NoReturn:
+        """Raise, given the part of y that lies outside the range of A."""
+        least, eta = math.sqrt(inner(unfit, unfit)) * self.y_unit, self.problem.parameter
+        message = f"no point is feasible: the least ‖Ax − y‖ is {least:.9g}, but eta is {eta:.9g}"
+        raise InfeasibleError(message, self.as_given(unfit))
+
+    def as_given(self, rows: np.ndarray) -> np.ndarray:
+        """One of our arrays as a vector, or with y's columns."""
+        return rows[0] if self.problem.y.ndim == 1 else np.ascontiguousarray(rows.T)
 
     def inner(self, r: np.ndarray, s: np.ndarray) -> float:
         """Re⟨Dr, Ds⟩."""
-        return inner(r, s if self.index is None else s * self.squares)
+        return inner(r, s if self.index is None else s * self._squares)
 
     def misfit(self, residual: np.ndarray) -> float:
         """‖Ax − y‖, given b − Qx."""
         return math.sqrt(self.inner(residual, residual) + self.floor**2)
 
+    def objective(self, penalty: float, misfit: float) -> float:
+        return self._scaled.loss(misfit) + self.penalty_scale * penalty
+
     def pull(self, residual: np.ndarray, step: float) -> tuple[np.ndarray | float, float]:
         """The share of b − Qx that the proximal map of τh removes, and its multiplier t."""
-        if self.power == 2:
-            t = 2 * step / self.lam
+        if self.squared:
+            t = 2 * step / self.parameter
         elif self.index is None:
-            length = math.sqrt(inner(residual, residual))
-            kept = self.eta if self.constrained else length - step / self.lam
+            length = self.misfit(residual)
+            kept = self.parameter if self.constrained else length - step / self.parameter
             t = max(length / kept - 1, 0.0) if kept > 0 else math.inf
         else:
             t = self._multiplier(residual, step)
-        return (1.0 if t == math.inf else t * self.squares / (1 + t * self.squares)), t
+        stiffness = t if self.index is None else t * self._squares
+        return (1.0 if t == math.inf else stiffness / (1 + stiffness)), t
 
     def _multiplier(self, residual: np.ndarray, step: float) -> float:
         """The t at which the misfit is η, or τ/(λt). Rows of one scale are summed first."""
-        energy = np.bincount(self._group, (residual * residual.conj()).real.sum(axis=0)) * self._distinct
+        from scipy.optimize import brentq
+
+        energy = np.bincount(self._group, (residual.real**2 + residual.imag**2).sum(axis=0)) * self._distinct
 
         def excess(log_t: float) -> float:
             t = math.exp(log_t)
             misfit = math.sqrt(energy @ (1 + t * self._distinct) ** -2.0 + self.floor**2)
-            return misfit - self.eta if self.constrained else step / self.lam / t - misfit
+            wanted = self.parameter if self.constrained else step / self.parameter / t
+            ratio = math.log(max(misfit, 1e-300) / max(wanted, 1e-300))
+            return ratio if self.constrained else -ratio
 
-        reach = 100.0
-        if excess(reach) >= 0:
+        if excess(LOG_REACH) >= 0:
             return math.inf
-        return math.exp(brentq(excess, -reach, reach, xtol=1e-14)) if excess(-reach) > 0 else 0.0
+        if excess(-LOG_REACH) <= 0:
+            return 0.0
+        return math.exp(brentq(excess, -LOG_REACH, LOG_REACH, xtol=1e-14))
+
+    def dual_bound(self, c: np.ndarray, t: float, correlation: float) -> tuple[float, float]:
+        """The best feasible multiple of `dual(c, t)` and its value, given max |Q*c|/w."""
+        lean = self._lean(c, t) * self.floor
+        along = inner(c, self.b) + lean * self.floor
+        if along <= 0 or (correlation == 0 and self.constrained):
+            return 0.0, 0.0
+        length = math.sqrt(inner(c, c if self.index is None else c / self._squares) + lean**2)
+        largest = self.penalty_scale / correlation if correlation else math.inf
+        return self._scaled._best_multiple(along, length, largest)
 
     def dual(self, c: np.ndarray, t: float) -> np.ndarray:
-        """The u with D*u = c, up to a factor. It leans towards what cannot be fitted, as a residual does."""
+        """A u with D*u = c. It leans towards what cannot be fitted, as t times the residual does."""
         if self.index is None:
             return c
-        u = self.scale * (c / self.squares)[:, self.index]
-        return u + t * self.unfit if self.floor and t < math.inf else u
+        return self._scale * (c / self._squares).take(self.index, axis=1) + self._lean(c, t) * self._unfit
 
-    def dual_value(self, c: np.ndarray, t: float, correlation: float) -> float:
-        """The value of the best feasible multiple of `dual(c, t)`, given max |Q*c|/w."""
-        lean = t * self.floor if t < math.inf else 0.0
-        along = inner(c, self.b) + lean * self.floor
-        length = math.sqrt(inner(c, c if self.index is None else c / self.squares) + lean**2)
-        if along <= 0 or correlation <= 0:
+    def _lean(self, c: np.ndarray, t: float) -> float:
+        if not self.floor:
             return 0.0
-        if self.constrained:
-            return (along - self.eta * length) / correlation
-        if self.power == 1:
-            return along / max(correlation, self.lam * length)
-        multiple = min(1 / correlation, 2 * along / (self.lam * length**2))
-        return multiple * along - self.lam * (multiple * length) ** 2 / 4
+        return t if t < math.inf else FAR * math.sqrt(inner(c, c)) / self.floor
 
-    def stretch(self, residual: np.ndarray) -> float | None:
-        """The least α that makes αx feasible, if there is one. To first order no repair costs less."""
-        fitted = self.b - residual
-        along, square = self.inner(fitted, residual), self.inner(fitted, fitted)
-        excess = self.misfit(residual) ** 2 - self.eta**2
-        discriminant = along**2 - square * excess
-        return 1 + (along - math.sqrt(discriminant)) / square if discriminant >= 0 and square else None
+    def merged(self, u: np.ndarray) -> np.ndarray:
+        """D*u."""
+        if self.index is None:
+            return u
+        c = np.zeros((len(u), self._squares.size), u.dtype)
+        np.add.at(c, (slice(None), self.index), u * self._scale)
+        return c
 
-
-def infeasible(problem: Problem, least: float, dual: np.ndarray) -> InfeasibleError:
-    message = f"no point is feasible: the least ‖Ax − y‖ is {least:.9g}, but eta is {problem.parameter:.9g}"
-    return InfeasibleError(message, dual)
+    def entry(self, residual: np.ndarray, direction: np.ndarray) -> float | None:
+        """The least s at which the misfit of residual − s·direction is η, if there is one."""
+        along, square = self.inner(direction, residual), self.inner(direction, direction)
+        discriminant = along**2 - square * (self.misfit(residual) ** 2 - self.parameter**2)
+        return (along - math.sqrt(discriminant)) / square if discriminant > 0 else None

@@ -1,58 +1,121 @@
-"""The primal–dual iteration. Where QQ* = I it is Douglas–Rachford with the exact data projection."""
+"""The primal–dual iteration, and the choice of its step τ.
+
+    p = shrink(x + Q*c, τw)        c⁺ = share · (b − Q(2p − x) + c)
+
+c is τ times the dual vector. Where QQ* = I this is Douglas–Rachford with the exact data projection, and otherwise
+it is Chambolle–Pock. Most steps reflect, (x, c) ← 2(p, c⁺) − (x, c), which goes twice as far; every few steps
+a plain one, (x, c) ← (p, c⁺), removes the oscillation that this leaves.
+"""
 
 import math
 
 import numpy as np
 
 from ..operators.stage import workspace
-from ..operators.threads import in_parts
 from .factors import Factors
 from .fit import Fit, inner
-from .kernels import shrink, shrink_rows
+from .kernels import shrink
 
-RELAXATION = 1.8
+CYCLE = 6  # one step in this many is plain
+SETTLED = 18  # from this step on, the distances moved say more about τ than the sizes of the entries do
+STEP_PER_ENTRY = 1.5  # the best τ over the median entry, on photographs and phantoms alike
+MOST_CHANGE = 4.0
+STIFF = 4.0
+SAMPLE = 2048
+NEGLIGIBLE = 1e-13
 
 
 class Iteration:
-    def __init__(self, factors: Factors, fit: Fit) -> None:
-        self.Q, self.fit = factors, fit
-        self.x, self.work, self.sparse = (
-            workspace(len(fit.b), fit.weights.size, fit.b.dtype) for _ in range(3)
-        )
-        self.c, self.residual, self.scratch = (np.zeros_like(fit.b) for _ in range(3))
-        self.Q.adjoint(fit.b, self.x)
-        self.Q.forward(self.x, self.scratch)
-        self.residual[:] = fit.b - self.scratch
-        self.step = 0.1 * fit.size / math.sqrt(fit.b.size)
-        self.t, self.count = 0.0, 0
-        self.anchor = self.x.copy(), self.c.copy()
-        self.due = 8
+    """After `advance`, `p` is the sparse point and `p_residual` is b − Qp.
+
+    `dual` is the c from which it came, `correlation` is max |Q*c|/w, and `penalty` is ‖p‖_w.
+    """
+
+    def __init__(self, Q: Factors, fit: Fit, start: np.ndarray | None, start_dual: np.ndarray | None) -> None:
+        self.Q, self.fit = Q, fit
+        self._x, self.p = (workspace(len(fit.b), fit.weights.size, fit.b.dtype) for _ in range(2))
+        self._c, self._residual = fit.b.copy(), fit.b.copy()
+        self.dual, self.p_residual = np.empty_like(fit.b), np.empty_like(fit.b)
+        self._x[:] = 0 if start is None else start
+        self.step = (_typical(fit.b) or 1.0) / (_typical(fit.weights[None]) or 1.0)
+        if start is not None:
+            Q.forward(self._x, self.dual)
+            self._residual -= self.dual
+            self._c = self._residual.copy() if start_dual is None else self.step * start_dual
+        self.count, self.t = 0, 0.0
+        self._began, self._ends = 0, 3
+        self._anchor: list[np.ndarray] = []
+        self._anchored = self._plain = False
 
     def advance(self) -> None:
-        fit, size = self.fit, self.x.shape[1]
-        self.Q.adjoint(self.c, self.work)
-        kernel = shrink if len(self.x) == 1 else shrink_rows
-        sums = in_parts(
-            kernel, size, size, self.x, self.work, self.sparse, fit.weights, self.step, RELAXATION
-        )
-        self.penalty = sum(part[0] for part in sums)
-        correlation = math.sqrt(max(part[1] for part in sums))
-        self.dual = self.c, self.t
-        self.lower = fit.dual_value(self.c, self.t, correlation)
-        self.Q.forward(self.work, self.scratch)
-        reflected = fit.b - self.scratch
-        self.sparse_residual = (reflected + self.residual) / 2
-        self.residual += RELAXATION * (self.sparse_residual - self.residual)
-        reflected += self.c
-        share, self.t = fit.pull(reflected, self.step)
-        self.c = self.c + RELAXATION * (share * reflected - self.c)
+        self._take_up()
         self.count += 1
-        if self.count == self.due:
-            self.due = int(self.due * 1.5)
-            dx, dc = self.x - self.anchor[0], self.c - self.anchor[1]
-            if inner(dx, dx) and inner(dc, dc):
-                factor = min(max((inner(dx, dx) / inner(dc, dc)) ** 0.25, 0.2), 5)
-                self.step *= factor
-                self.c *= factor
-                self.t *= factor
-            self.anchor = self.x.copy(), self.c.copy()
+        self._plain = self.count == self._ends or (self.count % CYCLE == 0 and not self._anchored)
+        self.Q.adjoint(self._c, self.p)
+        self.penalty, self.correlation = shrink(self._x, self.p, self.fit.weights, self.step)
+        v = self.dual
+        self.Q.forward(self._x, v)
+        np.subtract(self.fit.b, v, out=v)
+        np.add(v, self._residual, out=self.p_residual)
+        self.p_residual.view(float)[:] *= 0.5
+        self._residual[:] = self.p_residual if self._plain else v
+        v += self._c
+        share, self.t = self.fit.pull(v, self.step)
+        if self._plain:
+            v *= share
+        else:
+            v *= 2 * share
+            v -= self._c
+        self._c, self.dual = v, self._c
+
+    def _take_up(self) -> None:
+        """Finish the last step, which had to leave p in place to be read."""
+        if self._plain:
+            self._x, self.p = self.p, self._x
+        if self.count == self._ends:
+            self._restart()
+        elif self._anchored:
+            kept = 1 - 1 / (self.count - self._began + 1)
+            for array, anchor in zip(self._state(), self._anchor, strict=True):
+                array -= anchor
+                array *= kept
+                array += anchor
+
+    def _state(self) -> list[np.ndarray]:
+        return [array.view(float) for array in (self._x, self._c, self._residual)]
+
+    def _restart(self) -> None:
+        """Choose τ for the next stretch, and whether Halpern's pull towards its first point is needed."""
+        factor = min(max(self._step_factor(), 1 / MOST_CHANGE), MOST_CHANGE)
+        self.step *= factor
+        self.t *= factor
+        self._c *= factor
+        length = max(self.count // 4 // CYCLE, 1) * CYCLE
+        self._began, self._ends = self.count, self.count // CYCLE * CYCLE + length
+        # The data term damps rotations by 1/t a step. Where that is too little, the iterates only circle.
+        self._anchored = self.count >= SETTLED and self.t > STIFF * length
+        if self.count >= SETTLED:
+            self._anchor = self._anchor or [np.empty_like(array) for array in self._state()]
+            for array, anchor in zip(self._state(), self._anchor, strict=True):
+                anchor[:] = array
+
+    def _step_factor(self) -> float:
+        if not self._anchor:
+            # Below t = 1 the large entries would take many steps to shrink as far as they must.
+            typical = STEP_PER_ENTRY * _typical(self._x, self.fit.weights) / self.step
+            return max(typical, 1 / self.t) if self.t else MOST_CHANGE
+        # Half way, in logarithms, to the τ at which x and c move equally far.
+        for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
+            anchor -= array
+        primal, dual = (inner(moved, moved) for moved in self._anchor[:2])
+        return (primal / dual) ** 0.25 if primal and dual else 1.0
+
+
+def _typical(rows: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The median of |entry|/weight over the non-zero entries, from a sample of them if it holds enough."""
+    for stride in (rows.shape[1] // SAMPLE | 1, 1):
+        sizes = np.abs(rows[:, ::stride]).max(axis=0) * math.sqrt(len(rows))
+        sizes = (sizes if weights is None else sizes / weights[::stride])[sizes > NEGLIGIBLE]
+        if sizes.size >= 32 or (stride == 1 and sizes.size):
+            return float(np.partition(sizes, sizes.size // 2)[sizes.size // 2])
+    return 0.0

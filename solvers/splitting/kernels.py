@@ -1,39 +1,48 @@
-"""The primal half of an iteration in one pass, with the sums that the gap and the step need."""
+"""The primal half of an iteration, in one pass and in place, with the two sums that the gap needs."""
 
 import math
 
 import numpy as np
 from numba import njit
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "reassoc", "contract"})
+from ..operators.simd import largest, load_four, maximum, sqrt, squares, store, total
+from ..operators.threads import in_parts
 
 
-@_kernel
-def shrink(x, g, sparse, weights, step, relaxation, start, stop):
-    x, g, sparse, weights = x[0, start:stop], g[0, start:stop], sparse[0, start:stop], weights[start:stop]
-    penalty = correlation = moved = 0.0
-    for j in range(len(x)):
-        old, pull, w = x[j], g[j], weights[j]
-        z = old + pull
-        size = max(math.sqrt(z.real * z.real + z.imag * z.imag), step * w)
-        kept = size - step * w
-        new = z * (kept / size)
-        change = new - old
-        sparse[j], g[j], x[j] = new, new + change, old + relaxation * change
-        penalty += w * kept
-        correlation = max(correlation, (pull.real * pull.real + pull.imag * pull.imag) / (w * w))
-        moved += change.real * change.real + change.imag * change.imag
-    return penalty, correlation, moved
+def shrink(x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float) -> tuple[float, float]:
+    """With p = shrink(x + g, τw), replace g by p and x by 2p − x. Returns ‖p‖_w and the old max |g|/w.
+
+    The rows of x are shrunk jointly.
+    """
+    whole = weights.size // 4 if len(x) == 1 else 0
+    parts = in_parts(_shrink_fours, whole, x.size, x[0], g[0], weights, step) if whole else []
+    if (done := 4 * whole) < weights.size:
+        parts.append(_shrink_rest(x[:, done:], g[:, done:], weights[done:], step))
+    return sum(part[0] for part in parts), math.sqrt(max(part[1] for part in parts))
 
 
-def shrink_rows(x, g, sparse, weights, step, relaxation, start, stop):
-    x, g, sparse, weights = x[:, start:stop], g[:, start:stop], sparse[:, start:stop], weights[start:stop]
-    correlation = float((np.linalg.norm(g, axis=0) / weights).max() ** 2)
+@njit(cache=True, nogil=True)
+def _shrink_fours(
+    x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float, start: int, stop: int
+) -> tuple[float, float]:
+    penalty = correlation = load_four(weights, 0) * 0.0
+    for j in range(4 * start, 4 * stop, 4):
+        old, pull, w = load_four(x, j), load_four(g, j), load_four(weights, j)
+        z, threshold = old + pull, w * step
+        size = maximum(sqrt(squares(z)), threshold)
+        new = z * ((size - threshold) / size)
+        store(g, j, new)
+        store(x, j, new * 2.0 - old)
+        penalty = penalty + w * (size - threshold)
+        correlation = maximum(correlation, squares(pull) / (w * w))
+    return total(penalty), largest(correlation)
+
+
+def _shrink_rest(x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float) -> tuple[float, float]:
+    correlation = float((np.linalg.norm(g, axis=0) / weights).max())
     g += x
     size = np.maximum(np.linalg.norm(g, axis=0), step * weights)
     kept = size - step * weights
-    np.multiply(g, kept / size, out=sparse)
-    change = sparse - x
-    np.add(sparse, change, out=g)
-    x += relaxation * change
-    return float(weights @ kept), correlation, float(np.linalg.norm(change) ** 2)
+    g *= kept / size
+    np.subtract(2 * g, x, out=x)
+    return float(weights @ kept), correlation**2

@@ -1,0 +1,89 @@
+"""Turn an iterate into a feasible point with a dual vector, and say beforehand what its gap will be."""
+
+import math
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, lsqr
+
+from ..solution import Solution
+from .factors import Product
+from .fit import inner
+from .iteration import Iteration
+
+NULL = 1e-13  # ‖Q*r‖/‖r‖ below which r counts as outside the range
+
+
+class Answer:
+    """The latest iterate's `gap`. It is `exact` unless p needs a repair, whose cost is then only estimated."""
+
+    def __init__(self, state: Iteration) -> None:
+        self.state, fit = state, state.fit
+        self.multiple, self.lower = fit.dual_bound(state.dual, state.t, state.correlation)
+        misfit = fit.misfit(state.p_residual)
+        self.stretch, self.exact = 1.0, True
+        self.upper = fit.objective(state.penalty, misfit)
+        if fit.constrained:
+            # Scaling p onto the constraint keeps it sparse, and to first order no other move costs less.
+            entry = fit.entry(state.p_residual, fit.b - state.p_residual)
+            if entry is not None and fit.parameter > fit.floor + fit.slack:
+                self.stretch += entry
+                self.upper *= self.stretch
+            elif misfit > fit.parameter + fit.slack:
+                self.exact = False
+                self.upper += (misfit - fit.parameter) * math.sqrt(inner(state.dual, state.dual)) / state.step
+        gap = 1 - self.lower / self.upper if self.upper else 1.0
+        self.gap = max(gap, 0.0) if self.exact else abs(gap)
+
+    def solution(self) -> Solution:
+        """In the caller's units. If the repair fails, x is infeasible, so only an `exact` gap can be believed."""
+        state, fit = self.state, self.state.fit
+        x = state.p.copy() if self.exact else self._repaired()
+        x.view(float)[:] *= self.stretch * fit.x_unit
+        dual = fit.dual(state.dual, state.t) * (self.multiple * fit.dual_unit)
+        return Solution(
+            fit.as_given(x), fit.as_given(dual), self.upper * fit.objective_unit, self.gap, state.count
+        )
+
+    def _repaired(self) -> np.ndarray:
+        """Move p towards the points that fit the data best, until it is feasible."""
+        state, Q, fit = self.state, self.state.Q, self.state.fit
+        if Q.orthonormal:
+            move, direction = np.empty_like(state.p), state.p_residual
+            Q.adjoint(direction, move)
+        else:
+            move, direction = least_squares(state)
+        move *= min(fit.entry(state.p_residual, direction) or 1.0, 1.0) if fit.parameter > fit.slack else 1.0
+        move += state.p
+        return move
+
+
+def least_squares(state: Iteration) -> tuple[np.ndarray, np.ndarray]:
+    """A move of p and its image, from LSQR run until the point is feasible or half the work so far is spent.
+
+    Raises `InfeasibleError` if the residual stays above η and turns out to be orthogonal to the range.
+    """
+    Q, fit, residual = state.Q, state.fit, state.p_residual
+
+    def apply(product: Product, v: np.ndarray, like: np.ndarray) -> np.ndarray:
+        out = np.empty_like(like)
+        product(np.ascontiguousarray(v).view(like.dtype).reshape(len(like), -1), out)
+        return out.view(float).ravel()
+
+    # On real and imaginary parts, since Q need only be linear over the reals.
+    real = LinearOperator(
+        (residual.view(float).size, state.p.view(float).size),
+        lambda v: apply(Q.forward, v, residual),
+        lambda u: apply(Q.adjoint, u, state.p),
+        dtype=float,
+    )
+    wanted = max(fit.parameter * (1 - 1e-6), fit.slack) / fit.misfit(residual)
+    move = lsqr(real, residual.view(float).ravel(), 0, NULL / 100, wanted, 0, 20 + state.count // 2)[0]
+    image = (real @ move).view(residual.dtype).reshape(residual.shape)
+    unfit = residual - image
+    least = fit.misfit(unfit)
+    if (
+        least > fit.parameter + 2 * fit.slack
+        and np.linalg.norm(real.rmatvec(unfit.view(float).ravel())) <= NULL * least
+    ):
+        fit.refuse(unfit)
+    return move.view(residual.dtype).reshape(state.p.shape), image
