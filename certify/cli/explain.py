@@ -12,26 +12,35 @@ from ._shared import json_option, print_json
 
 @click.command("explain")
 @click.argument("id", required=False)
+@click.option("--markdown", is_flag=True, help="Print the whole catalogue as Markdown.")
 @json_option
-def command(id: str | None, as_json: bool) -> None:
+def command(id: str | None, markdown: bool, as_json: bool) -> None:
     """List the statements, or those of one family, or show one."""
     from theory import catalog
     from theory.describe import describe
 
     statements = catalog()
-    if id in statements:
+    if markdown:
+        from certify.report.catalogue import catalogue
+
+        click.echo(catalogue(), nl=False)
+    elif id in statements:
         shown = {"id": id, "title": statements[id].title, **describe(statements[id])}
-        print_json(shown) if as_json else click.echo("\n".join(_lines(shown)))
-        return
-    listed = [{"id": s.id, "title": s.title} for s in statements.values() if id in (None, s.family)]
-    if not listed:
+        _print(shown, _lines(shown), as_json)
+    elif listed := [{"id": s.id, "title": s.title} for s in statements.values() if id in (None, s.family)]:
+        width = max(len(entry["id"]) for entry in listed)
+        _print(listed, (f"{entry['id']:<{width}}  {entry['title']}" for entry in listed), as_json)
+    else:
         near = difflib.get_close_matches(str(id), statements)
         advice = f"did you mean {' or '.join(near)}?" if near else "`certify explain` lists them"
         raise ValueError(f"there is no statement {id!r}; {advice}")
-    width = max(len(entry["id"]) for entry in listed)
-    print_json(listed) if as_json else click.echo(
-        "\n".join(f"{e['id']:<{width}}  {e['title']}" for e in listed)
-    )
+
+
+def _print(value: Any, lines: Iterator[str], as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        click.echo("\n".join(lines))
 
 
 def _lines(shown: dict[str, Any]) -> Iterator[str]:
