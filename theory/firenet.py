@@ -124,7 +124,7 @@ CONTRACTION = Statement(
         by(use(RESTART_STEP, at={beta: _half}), use(_SCALE_COVERS, use(_SUM_POSITIVE, L / (p**2 * _half))))
     ],
     departure="The slides give no value for p, and demonstrate p = 5.",
-    tightness="The inner rate is used at distance at most 1 after rescaling, where it is reached to one half.",
+    tightness="Approached when A has orthonormal columns and λ is nearly large enough to make 0 the minimiser.",
 )
 TARGETS = Statement(
     "firenet.targets",

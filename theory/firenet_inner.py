@@ -134,5 +134,5 @@ INNER_RATE = Statement(
         )
     ],
     departure="The slides ask for τσ′L² < 1 and L ≥ 1. Equality is enough, and any L ≥ ‖A‖.",
-    tightness="A start about 2.4 from x along the leading singular vector reaches 0.6.",
+    tightness="Reached to p/(p+1) by A = 1, λ = (p−1)/(p+1) and a start at distance 1, on the way from x to 0.",
 )

@@ -1,9 +1,12 @@
 """FIRENET as a network: its layers, inexact square roots, and an inexact matrix."""
 
+from sympy import sqrt
+
 from .firenet import ERROR, ORIGIN, n, x_norm
 from .firenet_inner import p
 from .recovery import c, noise
-from .statement import Statement, at_most, by, equal, use
+from .rnsp import PROPERTY, error, gamma, head, rest_w, rho, seen, xi
+from .statement import Statement, at_most, below, by, equal, use
 from .symbols import quantity
 
 layers = quantity("layers", "T", "the number of affine maps", positive=True)
@@ -21,6 +24,10 @@ R_inexact = quantity("R_inexact", r"\tilde R", "the larger of β and the inexact
 w_norm = quantity("w_norm", r"\|w\|", "the 2-norm of the weights", positive=True)
 
 d = quantity("d", "d", "the distance ‖A′ − A‖ between the two matrices", nonnegative=True)
+w_min = quantity("w_min", r"\min w", "the least weight", positive=True)
+seen_inexact = quantity("seen_inexact", r"\|A'v\|", "the part of v that A′ sees", nonnegative=True)
+rho_inexact = quantity("rho_inexact", r"\rho'", "the first constant of A′", nonnegative=True)
+gamma_inexact = quantity("gamma_inexact", r"\gamma'", "the second constant of A′", positive=True)
 true_noise = quantity(
     "true_noise", r"\|y-Ax\|", "the norm of the noise, against the true matrix", nonnegative=True
 )
@@ -94,12 +101,54 @@ INEXACT_ROOTS = Statement(
     where=ERROR.where,
 )
 
+_NEARBY = "A has the null space property with ρ and γ, and ‖A′ − A‖ ≤ d."
+INEXACT_NORMS = Statement(
+    "firenet.inexact-norms",
+    "What a nearby matrix misses",
+    "‖A′ − A‖ ≤ d. For any x and z put v = z − x, and let Δ be the best (s,M) support of v.",
+    [at_most(seen, seen_inexact + d * error), at_most(error, head + rest_w / w_min)],
+    origin="The triangle inequality",
+    tightness="Attained when A′ shortens Av as far as it may, and when v lives on Δ.",
+)
+INEXACT_CONSTANTS = {
+    rho_inexact: (rho + gamma * d * sqrt(xi) / w_min) / (1 - gamma * d),
+    gamma_inexact: gamma / (1 - gamma * d),
+}
+INEXACT_PROPERTY = Statement(
+    "firenet.inexact-property",
+    "A nearby matrix keeps the null space property",
+    f"{_NEARBY} Then for any v, with Δ its best (s,M) support:",
+    [at_most(head, rho_inexact * rest_w / sqrt(xi) + gamma_inexact * seen_inexact)],
+    origin=ORIGIN,
+    hypotheses=[below(rho, 1), below(d, 1 / gamma)],
+    where=INEXACT_CONSTANTS,
+    proof=[
+        by(
+            use(PROPERTY, gamma_inexact / gamma),
+            use(INEXACT_NORMS, gamma_inexact, claim=0),
+            use(INEXACT_NORMS, gamma_inexact * d, claim=1),
+        )
+    ],
+)
+TOLERANCE = (1 - rho) / (gamma * (1 + rho + 2 * sqrt(xi) / w_min))
+INEXACT_TOLERANCE = Statement(
+    "firenet.inexact-tolerance",
+    "How inexact the matrix may be",
+    f"{_NEARBY} Within this distance, the constants of rnsp.perturbed serve A′.",
+    [at_most(rho_inexact, (1 + rho) / 2), at_most(gamma_inexact, 2 * gamma)],
+    origin=ORIGIN,
+    hypotheses=[below(rho, 1), at_most(w_min, sqrt(xi)), at_most(d, TOLERANCE)],
+    where=INEXACT_CONSTANTS,
+    proof=[by(), by()],
+    tightness="The first claim is attained at the largest d.",
+)
+
 _SEEN_NOISE = {noise: true_noise + d * x_norm}
 INEXACT_MATRIX = Statement(
     "firenet.inexact-matrix",
     "A network built from an inexact matrix",
-    "y = Ax + e, but the network is built from A′, with L ≥ ‖A′‖. a and b are the sharpness constants of A′ that"
-    " follow from the null space property of A. Against A′ the noise is at most ‖y − Ax‖ + d‖x‖, which takes the"
+    "y = Ax + e, but the network is built from A′, with L ≥ ‖A′‖. a and b are sharpness constants of A′, such as"
+    " firenet.inexact-property gives. Against A′ the noise is at most ‖y − Ax‖ + d‖x‖, which takes the"
     " place of ‖e‖ in firenet.error.",
     ERROR.claims,
     origin=ORIGIN,
