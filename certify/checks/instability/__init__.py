@@ -1,0 +1,1 @@
+"""Checks of the instability theorem, of the attack, and of the learned methods."""

@@ -1,0 +1,86 @@
+"""What a reconstruction map is tried on: a sampling, its measurements, and a small detail to add."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from solvers.inputs import Matrix, adjoint_product, as_array, as_matrix, as_vector
+from solvers.operators import FourierSampling, power_law_mask
+
+from .ellipses import CONTRAST, ellipses, text_detail
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`A` measures flattened signals of the shape of `detail`. The true `signal` behind `y` may be unknown."""
+
+    A: Matrix
+    y: np.ndarray
+    detail: np.ndarray
+    signal: np.ndarray | None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.detail.shape
+
+    def measure(self, signal: np.ndarray) -> np.ndarray:
+        return self.A @ signal.ravel()
+
+    def back_project(self, y: np.ndarray) -> np.ndarray:
+        """A*y, in the shape of the signal."""
+        return adjoint_product(self.A, y).reshape(self.shape)
+
+
+def make_scene(A: Matrix, signal: Any = None, y: Any = None, detail: Any = None) -> Scene:
+    """From a signal, its measurements, or both. The default detail is faint text, or one faint spike."""
+    A = as_matrix(A)
+    m, N = A.shape
+    shape = A.mask.shape if hasattr(A, "mask") else None
+    signal = None if signal is None else _shaped(signal, "the signal", shape, N)
+    y = A @ signal.ravel() if y is None else as_vector(y, "y", m, "samples")
+    if not y.any():
+        raise ValueError("the measurements are zero, so there is no size to set a radius or a detail against")
+    background = adjoint_product(A, y).reshape(shape or N).squeeze() if signal is None else signal
+    if detail is None:
+        detail = text_detail(background) if background.ndim == 2 else _spike(background)
+    detail = _shaped(detail, "the detail", background.shape, N)
+    return Scene(A, y.astype(np.result_type(y, A.dtype, detail)), detail, signal)
+
+
+def default_sampling(shape: tuple[int, ...], rng: np.random.Generator) -> FourierSampling:
+    """About 60% of the Fourier coefficients: with 40%, ℓ¹ recovery fails on ellipses as small as 64².
+
+    The mask is symmetric, so a method gains nothing by knowing that the image is real.
+    """
+    mask = power_law_mask(shape, 0.4, rng, exponent=0.5)
+    return FourierSampling(mask | np.roll(np.flip(mask), 1, tuple(range(mask.ndim))), centered=False)
+
+
+def default_signal(A: Matrix, rng: np.random.Generator) -> np.ndarray:
+    """Ellipses under the mask of an image; otherwise one spike for every ten measurements."""
+    signal = np.zeros(A.mask.shape if hasattr(A, "mask") else A.shape[1]).squeeze()
+    if signal.ndim == 2:
+        return ellipses(signal.shape, rng)
+    count = max(min(A.shape) // 10, 1)
+    values = rng.choice([-1, 1], count) * rng.uniform(0.5, 1, count)
+    signal.flat[rng.choice(signal.size, count, replace=False)] = values
+    return signal
+
+
+def _shaped(value: Any, name: str, shape: tuple[int, ...] | None, size: int) -> np.ndarray:
+    """A non-zero array of `shape`, which may also come flattened. Axes of length 1 are dropped."""
+    array = np.atleast_1d(as_array(value, name).squeeze())
+    wanted = array.shape if shape is None else tuple(side for side in shape if side > 1) or (1,)
+    if array.size != size or (array.ndim > 1 and array.shape != wanted):
+        needed = f"{size} entries" if shape is None else f"shape {wanted}"
+        raise ValueError(f"{name} has shape {array.shape}, but the sampling takes {needed}")
+    if not array.any():
+        raise ValueError(f"{name} is zero, so no error can be measured against it")
+    return array.reshape(wanted)
+
+
+def _spike(signal: np.ndarray) -> np.ndarray:
+    detail = np.zeros(signal.shape)
+    detail.flat[np.abs(signal).argmin()] = CONTRAST * np.abs(signal).max()
+    return detail
