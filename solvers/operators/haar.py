@@ -11,15 +11,56 @@ import numba
 import numpy as np
 from numpy import ndarray as Array
 
+from .simd import load, store
+
 _kernel = numba.njit(cache=True, nogil=True, fastmath=True)
 _helper = numba.njit(fastmath=True)
 
 
 @_helper
-def _four(a: Any, b: Any, c: Any, d: Any, scale: float) -> tuple[Any, Any, Any, Any]:
+def _four(values: Any, scale: float) -> tuple[Any, Any, Any, Any]:
     """The 4×4 Hadamard matrix times `scale`."""
+    a, b, c, d = values
     p, q, r, s = a + b, a - b, c + d, c - d
     return (p + r) * scale, (q + s) * scale, (p - r) * scale, (q - s) * scale
+
+
+@_helper
+def _eight(first: Any, second: Any, scale: float) -> tuple[Any, Any]:
+    (a, b, c, d), (p, q, r, s) = _four(first, scale), _four(second, scale)
+    return (a + p, b + q, c + r, d + s), (a - p, b - q, c - r, d - s)
+
+
+@_helper
+def _load_bands(coarse: Array, details: Array, k: int, size: int) -> tuple[Any, Any, Any, Any]:
+    """Entry k of the first four subbands."""
+    return load(coarse, k), load(details, k + size), load(details, k + 2 * size), load(details, k + 3 * size)
+
+
+@_helper
+def _store_bands(coarse: Array, details: Array, k: int, size: int, values: Any) -> None:
+    store(coarse, k, values[0])
+    for band in range(1, 4):
+        store(details, k + band * size, values[band])
+
+
+@_helper
+def _load_four(array: Array, first: int, step: int, jump: int) -> tuple[Any, Any, Any, Any]:
+    """Two pairs: the entries of a pair lie `step` apart, and the pairs `jump` apart."""
+    return (
+        load(array, first),
+        load(array, first + step),
+        load(array, first + jump),
+        load(array, first + jump + step),
+    )
+
+
+@_helper
+def _store_four(array: Array, first: int, step: int, jump: int, values: Any) -> None:
+    store(array, first, values[0])
+    store(array, first + step, values[1])
+    store(array, first + jump, values[2])
+    store(array, first + jump + step, values[3])
 
 
 @_kernel
@@ -43,17 +84,16 @@ def _level_2d(
 ) -> None:
     size, width = half[0] * half[1], half[1]
     for n in range(len(fine)):
+        x, a, c = fine[n], coarse[n], coefficients[n]
         for i in range(start, stop):
-            at = i * width
-            x, y = fine[n, 4 * at :], fine[n, 4 * at + 2 * width :]
-            aa, ad = coarse[n, at:], coefficients[n, size + at :]
-            da, dd = coefficients[n, 2 * size + at :], coefficients[n, 3 * size + at :]
             if merge:
                 for j in range(width):
-                    x[2 * j], x[2 * j + 1], y[2 * j], y[2 * j + 1] = _four(aa[j], ad[j], da[j], dd[j], 0.5)
+                    bands = _load_bands(a, c, i * width + j, size)
+                    _store_four(x, 4 * i * width + 2 * j, 1, 2 * width, _four(bands, 0.5))
             else:
                 for j in range(width):
-                    aa[j], ad[j], da[j], dd[j] = _four(x[2 * j], x[2 * j + 1], y[2 * j], y[2 * j + 1], 0.5)
+                    bands = _four(_load_four(x, 4 * i * width + 2 * j, 1, 2 * width), 0.5)
+                    _store_bands(a, c, i * width + j, size, bands)
 
 
 @_kernel
@@ -66,33 +106,25 @@ def _level_3d(
     start: int,
     stop: int,
 ) -> None:
-    # Unsigned offsets spare every access its test for a negative index.
-    one, scale = np.uint64(1), np.sqrt(0.125)
-    size = np.uint64(half[0] * half[1] * half[2])
-    row, plane = np.uint64(2 * half[2]), np.uint64(4 * half[1] * half[2])
+    size, row, plane, scale = half[0] * half[1] * half[2], 2 * half[2], 4 * half[1] * half[2], np.sqrt(0.125)
     for n in range(len(fine)):
         x, a, c = fine[n], coarse[n], coefficients[n]
         for line in range(start * half[1], stop * half[1]):
             corner = 4 * half[2] * (line + line // half[1] * half[1])
             for j in range(half[2]):
-                near, k0 = np.uint64(corner + 2 * j), np.uint64(line * half[2] + j)
-                far, k1 = near + plane, k0 + size
-                k2, k3, back = k1 + size, k1 + size + size, size + size + size + size
+                near, k = corner + 2 * j, line * half[2] + j
                 if merge:
-                    p = _four(a[k0], c[k1], c[k2], c[k3], scale)
-                    q = _four(c[k0 + back], c[k1 + back], c[k2 + back], c[k3 + back], scale)
-                    x[near], x[near + one], x[near + row], x[near + row + one] = _plus(p, q, 1.0)
-                    x[far], x[far + one], x[far + row], x[far + row + one] = _plus(p, q, -1.0)
+                    low, high = _eight(
+                        _load_bands(a, c, k, size), _load_four(c, k + 4 * size, size, 2 * size), scale
+                    )
+                    _store_four(x, near, 1, row, low)
+                    _store_four(x, near + plane, 1, row, high)
                 else:
-                    p = _four(x[near], x[near + one], x[near + row], x[near + row + one], scale)
-                    q = _four(x[far], x[far + one], x[far + row], x[far + row + one], scale)
-                    a[k0], c[k1], c[k2], c[k3] = _plus(p, q, 1.0)
-                    c[k0 + back], c[k1 + back], c[k2 + back], c[k3 + back] = _plus(p, q, -1.0)
-
-
-@_helper
-def _plus(p: Any, q: Any, sign: float) -> tuple[Any, Any, Any, Any]:
-    return p[0] + sign * q[0], p[1] + sign * q[1], p[2] + sign * q[2], p[3] + sign * q[3]
+                    low, high = _eight(
+                        _load_four(x, near, 1, row), _load_four(x, near + plane, 1, row), scale
+                    )
+                    _store_bands(a, c, k, size, low)
+                    _store_four(c, k + 4 * size, size, 2 * size, high)
 
 
 LEVEL_KERNELS = {1: _level_1d, 2: _level_2d, 3: _level_3d}
