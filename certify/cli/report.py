@@ -64,7 +64,7 @@ def command(
             on_finding=lambda count, finding: update(count, f"{count}/{len(checks)} {finding.id}"),
         )
         page = write_results(results, output)
-    forget(output, settings)
+    forget(output)
     if as_json:
         print_json(results.stored())
     else:

@@ -68,11 +68,9 @@ def run_suite(
     return Results(title, [done[id] for id in paths], shown)
 
 
-def forget(directory: Path, settings: Settings) -> None:
-    """Remove the journal of a finished run."""
-    shutil.rmtree(_journal(directory) / _fingerprint(settings), ignore_errors=True)
-    if not any(_journal(directory).iterdir()):
-        _journal(directory).rmdir()
+def forget(directory: Path) -> None:
+    """Remove the journal, once a run has finished."""
+    shutil.rmtree(_journal(directory), ignore_errors=True)
 
 
 def _execute_by_id(settings: Settings, id: str) -> Finding:
