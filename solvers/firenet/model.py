@@ -107,6 +107,8 @@ def _leading_shape(array: Array, name: str, length: int, counted: str) -> tuple[
 
 def _common_shape(of_y: tuple[int, ...], of_start: tuple[int, ...], name: str) -> tuple[int, ...]:
     """One start serves every y, and one y every start."""
+    if math.prod(of_y) == math.prod(of_start) == 1:
+        return max(of_y, of_start, key=len)
     if of_y == of_start or math.prod(of_start) == 1:
         return of_y
     if math.prod(of_y) == 1:

@@ -98,6 +98,7 @@ def test_a_single_row_or_column_never_broadcasts(case):
     net = Firenet(case.A, **case.options)
     assert_array_equal(net(case.y[:, None]), net(case.y), strict=True)
     assert_array_equal(net(case.y[None]), net(case.y)[None], strict=True)
+    assert_array_equal(net(case.y, case.x[None]), net(case.y, case.x)[None], strict=True)
 
 
 @pytest.mark.parametrize("form", [scipy.sparse.csr_array, scipy.sparse.coo_matrix, aslinearoperator])

@@ -1,0 +1,117 @@
+"""The whole network: its targets, its error, its stability and its depth."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from certify.checking import Run, check, dropping, tighter
+from certify.instances.certified import Instance, certified_instance
+from certify.instances.draws import noise
+from certify.instances.networks import Design, design
+from certify.instances.orthonormal import pure_noise, slow_descent
+from solvers.problems import norm
+from theory import firenet
+
+from .depth import show_error_against_depth
+from .faults import NO_RESCALING, NO_SHRINKAGE, WRONG_MEAN, runs_times
+from .imaging import observe_images
+
+CASES = 6
+
+
+def _designs(run: Run) -> Iterator[tuple[str, Design]]:
+    """A certified instance, and the two on which a slow descent and noise use up the bound."""
+    yield "", design(certified_instance(run), share=run.choose("λb/a", (1, 0.5)))
+    if run.settings.matrix is None:
+        yield "slow descent", design(slow_descent(run, factor=100), upsilon=0.6, restarts=24)
+        yield "pure noise", design(pure_noise(run), upsilon=0.005, restarts=3)
+
+
+def _each_restart(run: Run) -> None:
+    for label, network in _designs(run):
+        for values in network.restarts():
+            run.observe(f"{label} n = {values['n']}".strip(), initial=values["data"], **values)
+
+
+def _is_showcase(run: Run) -> bool:
+    return run.index == 0 and run.settings.matrix is None
+
+
+@check(firenet.TARGETS, cases=CASES, faults=[tighter(0.7), runs_times(0.8), NO_RESCALING], takes_matrix=True)
+def targets(run: Run) -> None:
+    _each_restart(run)
+
+
+@check(
+    firenet.ERROR,
+    cases=CASES,
+    faults=[tighter(0.9), dropping(firenet.eps0), runs_times(0.8), NO_RESCALING, NO_SHRINKAGE],
+    takes_matrix=True,
+    slow=True,
+)
+def error(run: Run) -> None:
+    _each_restart(run)
+    if _is_showcase(run):
+        show_error_against_depth(run)
+        observe_images(run)
+
+
+@check(firenet.WARM_START, cases=CASES, faults=[tighter(0.9, claim=0), NO_RESCALING], takes_matrix=True)
+def warm_start(run: Run) -> None:
+    instance, distance = certified_instance(run), run.choose("distance over ‖x‖", (1e-2, 1, 1e3))
+    x = instance.x
+    start = x + noise(run.rng, len(x), distance * norm(x), np.iscomplexobj(x))
+    network = design(instance, start=start)
+    for values in network.restarts(start):
+        run.observe(f"n = {values['n']}", **values, **network.of_start(start))
+
+
+@check(firenet.STABILITY, cases=CASES, faults=[tighter(0.9), WRONG_MEAN], takes_matrix=True)
+def stability(run: Run) -> None:
+    instance = certified_instance(run)
+    size = instance.noise or 1e-5 * norm(instance.y)
+    # The minimiser moves most along the weakest direction on the support of x.
+    on = np.abs(instance.x) > 0.1 * np.abs(instance.x).max()
+    weakest = size * np.linalg.svd(instance.A[:, on], full_matrices=False)[0][:, -1]
+    _farthest_pair(run, "", instance, [weakest, -weakest, noise(run.rng, len(weakest), size)])
+    if run.settings.matrix is None:
+        instance = pure_noise(run)
+        _farthest_pair(run, "pure noise", instance, [instance.e, -instance.e], upsilon=0.005)
+
+
+def _farthest_pair(
+    run: Run, label: str, instance: Instance, noises: list[np.ndarray], **options: float
+) -> None:
+    inputs = [replace(instance, e=e) for e in noises]
+    eps0 = max(norm(one.y) for one in inputs)
+    net = design(max(inputs, key=lambda one: one.noise), eps0=eps0, **options).net
+    outputs = zip(inputs, net(np.array([one.y for one in inputs])), strict=True)
+    (one, z), (other, other_z) = max(combinations(outputs, 2), key=lambda pair: norm(pair[0][1] - pair[1][1]))
+    others = {"other_noise": other.noise, "other_data": norm(other.y)}
+    run.observe(label, apart=norm(z - other_z), **others, **Design(one, net).values(z))
+
+
+@check(firenet.DEPTH, cases=CASES, faults=[tighter(0.55), NO_RESCALING], takes_matrix=True)
+def depth(run: Run) -> None:
+    networks = {"": design(certified_instance(run))}
+    if run.settings.matrix is None:
+        networks["slow descent"] = design(slow_descent(run, factor=40), upsilon=0.95, restarts=200)
+    for label, network in networks.items():
+        # δ rises to the level that this many restarts reach, and they are then the fewest that do.
+        net = network.net
+        net.delta = max(net.delta, net.upsilon**net.restarts * net.eps0)
+        net.restarts = firenet.restarts(net.eps0, net.delta, net.upsilon)
+        run.observe(label, **network.values(net(network.instance.y)))
+
+
+@check(
+    firenet.UNROLLING, cases=CASES, faults=[tighter(0.9), dropping(firenet.L), WRONG_MEAN], takes_matrix=True
+)
+def unrolling(run: Run) -> None:
+    p = run.choose("p", (10, 100, 3000))
+    for label, network in _designs(run):
+        instance = network.instance
+        values = network.values(network.net.unroll(instance.y, p))
+        run.observe(label, x_norm=norm(instance.x), **values | {"p": p})
