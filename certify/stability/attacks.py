@@ -14,6 +14,8 @@ from .ascent import ascend, unit
 from .maps import Reconstruction
 from .probing import probe
 
+CLEARANCE = 100  # the least radius, in rounding errors of y
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -75,6 +77,11 @@ def attack_radii(
     rng = np.random.default_rng(seed)
     previous: Attack | None = None
     for radius in sorted(as_parameter(radius, "radius", positive=True) for radius in radii):
+        if radius < (least := CLEARANCE * psi.rounding * norm(psi.y)):
+            raise ValueError(
+                f"at a radius of {radius / norm(psi.y):.2g}·‖y‖ the function's rounding would pass for instability; "
+                f"use a radius of at least {least / norm(psi.y):.2g}·‖y‖, or a higher precision"
+            )
         calls, starts = psi.calls, unit(rng.standard_normal((effort.starts, psi.dimension)))
         candidates = [radius * starts[0]]
         if previous:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from solvers import Firenet, Wavelet
+from solvers.firenet.iteration import schedule
 from solvers.firenet.norm import norm_bound
 from solvers.inputs import is_operator
 from solvers.operators import Crop, Operator
@@ -18,6 +20,7 @@ RESTARTS = 6
 NOISE_FLOOR = 1e-3  # δ, as a share of ‖y‖
 SETTLED = 0.01  # the share of the objective that doubling p may still gain
 INNER = [2**j for j in range(2, 11)]
+MOST_TAPED = 2**22  # entries of all iterates that a gradient may keep, at about 100 bytes each
 BLOCK = 8  # sides are padded to a multiple of this, which allows three wavelet levels
 
 
@@ -48,7 +51,11 @@ class FirenetMap:
             self.net = _shortened(self.net, scene.y, self._start(scene.y[None]))
 
     def __call__(self, Y: Any) -> Any:
-        X = self.net(Y, self._start(Y))
+        start = self._start(Y)
+        too_long = (
+            getattr(Y, "requires_grad", False) and len(Y) * self.net.A.shape[1] * self.net.depth > MOST_TAPED
+        )
+        X = _recomputing(self.net, Y, start) if too_long else self.net(Y, start)
         X = X if self.synthesis is None else self.synthesis.apply(X)
         return (X.real if self.is_real else X).reshape(len(Y), *self.shape)
 
@@ -83,10 +90,25 @@ def _settled_network(A: Any, y: np.ndarray, lam: float | None) -> Firenet:
     return net
 
 
-def _shortened(net: Firenet, y: np.ndarray, start: Any) -> Firenet:
-    """Only the restarts that remain once the objective is as low as at `start`. The rest would forget it."""
-    eps0 = max(net.objective(start, y).item() - net.objective(net(y), y), net.delta)
-    restarts = max(math.ceil(net.restarts + math.log(eps0 / norm(y))), 1)
+def _resumed(net: Firenet, eps0: float, restarts: int) -> Firenet:
     return Firenet(
         net.A, lam=net.lam, inner=net.inner, restarts=restarts, delta=net.delta, L=net.L, eps0=eps0
     )
+
+
+def _recomputing(net: Firenet, Y: Any, start: Any) -> Any:
+    """net(Y, start), with a gradient that recomputes one restart of one row at a time to save memory."""
+    import torch
+    from torch.utils.checkpoint import checkpoint
+
+    rows = [None] * len(Y) if start is None else list(start)
+    for eps in [net.eps0, *islice(schedule(net.eps0, net.delta, net.upsilon), net.restarts - 1)]:
+        restart = _resumed(net, eps, 1)
+        rows = [checkpoint(restart, y, x, use_reentrant=False) for y, x in zip(Y, rows, strict=True)]
+    return torch.stack(rows)
+
+
+def _shortened(net: Firenet, y: np.ndarray, start: Any) -> Firenet:
+    """Only the restarts that remain once the objective is as low as at `start`. The rest would forget it."""
+    eps0 = max(net.objective(start, y).item() - net.objective(net(y), y), net.delta)
+    return _resumed(net, eps0, max(math.ceil(net.restarts + math.log(eps0 / norm(y))), 1))

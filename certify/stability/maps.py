@@ -40,6 +40,7 @@ class Reconstruction:
         if not self.y.size:
             raise ValueError("y is empty")
         self.calls, self.dimension = 0, real_view(self.y[None]).size
+        self.rounding = _rounding(self.y)  # the coarsest precision met among the outputs
         self._tensor, self.differentiable = self._calling_convention()
         self.output = self.outputs(self.y[None])[0]
         if sampling is None and self.output.shape == self.y.shape:  # perhaps a denoiser
@@ -102,6 +103,7 @@ class Reconstruction:
             ) from error
 
     def _checked(self, outputs: Any, Y: np.ndarray) -> np.ndarray:
+        self.rounding = max(self.rounding, _rounding(outputs))
         array = as_array(_to_numpy(outputs), "the function's output").copy()
         if array.shape[:1] != (len(Y),) or not array.size:
             raise ValueError(f"the function returned shape {array.shape} for a batch of {len(Y)}")
@@ -142,7 +144,23 @@ def _tensor_types(function: Any, y: np.ndarray) -> list[dict[str, Any]]:
 
 
 def _to_numpy(value: Any) -> Any:
-    return value.numpy(force=True) if is_tensor(value) else value
+    if not is_tensor(value):
+        return value
+    torch = sys.modules["torch"]
+    return value.to(torch.promote_types(value.dtype, torch.float32)).numpy(force=True)
+
+
+def _rounding(values: Any) -> float:
+    """The machine epsilon of an array, a tensor or a list of them, and 0 for whole numbers."""
+    first = values[0] if isinstance(values, list) and values else values
+    if is_tensor(first):
+        return (
+            sys.modules["torch"].finfo(first.dtype).eps
+            if first.is_floating_point() or first.is_complex()
+            else 0
+        )
+    dtype = getattr(first, "dtype", None)
+    return float(np.finfo(dtype).eps) if getattr(dtype, "kind", "") in ("f", "c") else 0
 
 
 def _kept(output: Any) -> Any:
