@@ -152,6 +152,18 @@ ERROR = Statement(
     where=_BOUND_TERMS,
     proof=[_from_targets(data)],
 )
+IMAGES = Statement(
+    "firenet.images",
+    "FIRENET on images",
+    "A takes Fourier or Walsh samples of an image from its Haar coefficients x, and a structured certificate"
+    f" gives its null space property in levels, and so a and b. {_NETWORK}, from φ₀ = 0.",
+    [*TARGETS.claims, _BOUND],
+    origin=ORIGIN,
+    hypotheses=ERROR.hypotheses,
+    where=TARGETS.where,
+    proof=[by(use(TARGETS, at={initial: data})), by(use(ERROR))],
+    tightness="The certificate covers the worst signal of its sparsity, and a photograph is far from that one.",
+)
 
 _first_objective = lam * start_w + start_misfit
 _COVERS_START = at_most(_first_objective, eps0)

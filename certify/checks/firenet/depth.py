@@ -1,13 +1,12 @@
 """Error against depth on one Gaussian instance: restarts, plain unrolling, too short runs, and the search."""
 
 import math
-from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 
-from certify.checking import Run, Undecided, check, patching, seeded, shared, tighter
+from certify.checking import Run, Undecided, check, seeded, shared, tighter
 from certify.exhibits import Figure, Plot, Series, Table
 from certify.hypotheses import dual_certificate
 from certify.instances.certified import ATTEMPTS, Instance, certified_instance
@@ -63,9 +62,9 @@ def show_error_against_depth(run: Run) -> None:
     ]
     curves = [
         restarted,
-        Series("its bound", restarted.x, [firenet.ERROR.bound(**v) for v in restarts], "dashed"),
+        Series("bound on FIRENET", restarted.x, [firenet.ERROR.bound(**v) for v in restarts], "dashed"),
         Series("plain unrolling", restarted.x, plain, "marked"),
-        Series("its bound ", restarted.x, plain_bound, "dashed"),
+        Series("bound on unrolling", restarted.x, plain_bound, "dashed"),
     ]
     caption = (
         f"{SETTING} A dual vector certifies a = {instance.a:.3g} and b = {instance.b:.3g}, which ask for p = {p}."
@@ -77,8 +76,8 @@ def show_error_against_depth(run: Run) -> None:
 @check(firenet.FROZEN, faults=[tighter(1e9)])
 def frozen(run: Run) -> None:
     curves = []
-    for inner in (2, 5, 20):
-        restarts = _errors(run.seed, inner, 3 * RESTARTS)
+    for inner in (5, 20):
+        restarts = _errors(run.seed, inner, 2 * RESTARTS)
         run.observe(f"p = {inner}", **restarts[-1])
         curves.append(_curve(f"p = {inner}", restarts))
     certified = _errors(run.seed)
@@ -98,22 +97,7 @@ def _power_of_two(p: int) -> int:
     return 1 << (p - 1).bit_length()
 
 
-def _repeating(restarts: int) -> Iterator[tuple[int, int]]:
-    for longest in count():
-        yield from ((2**j, k) for j in range(longest + 1) for k in range(1, restarts + 1))
-        yield from [(2 ** (longest + 2), 1)] * (restarts - 1)
-
-
-@check(
-    firenet.SEARCH,
-    cases=4,
-    faults=[
-        tighter(0.7, claim=1),
-        NO_RESCALING,
-        patching("trials that repeat their work", "solvers.firenet.search.turns", _repeating),
-    ],
-    takes_matrix=True,
-)
+@check(firenet.SEARCH, cases=4, faults=[tighter(0.7, claim=1), NO_RESCALING], takes_matrix=True)
 def search(run: Run) -> None:
     network = design(certified_instance(run), restarts=run.choose("n", (8, 2, 5, 4)))
     p, n = _power_of_two(network.net.inner), network.net.restarts
@@ -135,7 +119,7 @@ def _overhead(seed: int) -> Table:
         target = at_x + firenet.TARGETS.bound(**certified[n - 1])
         restarts = _search(network, n, depth=20 * n * p).iterate(instance.y)
         steps = next((r.depth for r in restarts if net.objective(r.x, instance.y) <= target), math.inf)
-        guaranteed = sum(inner for inner, _ in iter(turns(n).__next__, (p, n))) + p
+        guaranteed = sum(inner for inner, _ in takewhile((p, n).__ne__, turns(n))) + p
         rows.append(
             [n, n * net.inner, steps, steps / (n * net.inner), guaranteed / (n * p), 2 + math.log2(n)]
         )

@@ -16,7 +16,6 @@ from theory import firenet
 
 from .depth import show_error_against_depth
 from .faults import NO_RESCALING, NO_SHRINKAGE, WRONG_MEAN, runs_times
-from .imaging import observe_images
 
 CASES = 6
 
@@ -35,10 +34,6 @@ def _each_restart(run: Run) -> None:
             run.observe(f"{label} n = {values['n']}".strip(), initial=values["data"], **values)
 
 
-def _is_showcase(run: Run) -> bool:
-    return run.index == 0 and run.settings.matrix is None
-
-
 @check(firenet.TARGETS, cases=CASES, faults=[tighter(0.7), runs_times(0.8), NO_RESCALING], takes_matrix=True)
 def targets(run: Run) -> None:
     _each_restart(run)
@@ -49,13 +44,11 @@ def targets(run: Run) -> None:
     cases=CASES,
     faults=[tighter(0.9), dropping(firenet.eps0), runs_times(0.8), NO_RESCALING, NO_SHRINKAGE],
     takes_matrix=True,
-    slow=True,
 )
 def error(run: Run) -> None:
     _each_restart(run)
-    if _is_showcase(run):
+    if run.index == 0 and run.settings.matrix is None:
         show_error_against_depth(run)
-        observe_images(run)
 
 
 @check(firenet.WARM_START, cases=CASES, faults=[tighter(0.9, claim=0), NO_RESCALING], takes_matrix=True)

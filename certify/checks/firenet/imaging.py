@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.checking import Run, Undecided, seeded
+from certify.checking import Run, Undecided, check, seeded, tighter
 from certify.exhibits import Figure, Plot, Series, picture
-from certify.hypotheses import Levels, haar_sampling, structured_certificate
+from certify.hypotheses import Certificate, haar_sampling, structured_certificate
 from certify.instances.certified import Instance
 from certify.instances.draws import noise
 from certify.instances.images import photograph
@@ -16,52 +16,62 @@ from solvers.operators import power_law_mask
 from solvers.problems import norm
 from theory import firenet, rnsp
 
-SHARE, NOISE, RESTARTS = 0.4, 1e-4, 10
+SIDE, SHARE, NOISE, RESTARTS = 256, 0.4, 1e-3, 7
+SAMPLINGS = {"Walsh": WalshSampling, "Fourier": FourierSampling}
 
 
 @dataclass(frozen=True, eq=False)
 class SampledImage(Instance):
     @property
     def L(self) -> float:
-        return self.A.norm_bound
+        return self.A.norm_bound  # type: ignore[attr-defined]
 
 
-def observe_images(run: Run) -> None:
-    side = 256 if run.thorough else 64
-    for name, sampling in {"Walsh": WalshSampling, "Fourier": FourierSampling}.items():
-        mask = power_law_mask((side, side), SHARE, seeded(run.seed, name), transform=name.lower())
-        certificate = structured_certificate(haar_sampling(mask, name.lower()), rho=0.5, iterations=0)
-        if certificate is None:
-            raise Undecided(f"The {name} mask could not be certified.")
-        levels, haar = certificate.levels, Wavelet(mask.shape)
-        A, x = sampling(mask) @ haar.H, _sparse_part(haar @ photograph(size=side).ravel(), levels)
-        a, b = rnsp.constants(certificate.rho, certificate.gamma, levels.xi, levels.kappa)
-        e = noise(run.rng, A.shape[0], NOISE * norm(A @ x))
-        network = design(SampledImage(A, levels.entry_weights, x, e, a, b, 0.0), restarts=RESTARTS)
-        outputs = [restart.x for restart in network.net.iterate(network.instance.y)]
-        restarts = [network.values(z, n) for n, z in enumerate(outputs, start=1)]
+@check(firenet.IMAGES, faults=[tighter(1e-3)], slow=True)
+def images(run: Run) -> None:
+    for name in SAMPLINGS:
+        restarts, figure = _recovered(run.seed, name, 2 * SIDE if run.thorough else SIDE)
         for values in restarts:
-            run.observe(f"{name} {side}², n = {values['n']}", **values)
-        depths = [values["n"] * values["p"] for values in restarts]
-        curves = [
-            Series("FIRENET", depths, [values["error"] for values in restarts], "marked"),
-            Series("its bound", depths, [firenet.ERROR.bound(**values) for values in restarts], "dashed"),
-        ]
-        caption = (
-            f"{SHARE:.0%} of the {name} samples of a {side}² image, with noise {NOISE:g} of their norm. The mask is"
-            f" certified for {', '.join(map(str, levels.sparsities))} Haar coefficients on the levels, with"
-            f" ρ = {certificate.rho:.2f} and γ = {certificate.gamma:.3g}, which ask for p = {network.net.inner}."
-            " The signal is what that sparsity keeps of a photograph."
-        )
-        panels = [
-            picture("Signal", (haar.H @ x).reshape(mask.shape), (0, 1)),
-            picture("FIRENET", (haar.H @ outputs[-1]).reshape(mask.shape), (0, 1)),
-            Plot("Error against depth", "inner steps", "‖z − x‖", curves, logy=True),
-        ]
-        run.show(Figure(caption, panels))
+            run.observe(f"{name}, n = {values['n']}", **values)
+        run.show(figure)
 
 
-def _sparse_part(coefficients: np.ndarray, levels: Levels) -> np.ndarray:
+def _certified(rng: np.random.Generator, name: str, side: int) -> tuple[SampledImage, Certificate]:
+    """The signal is the largest part of a photograph that the certified sparsity allows."""
+    mask = power_law_mask((side, side), SHARE, rng, transform=name.lower())
+    certificate = structured_certificate(haar_sampling(mask, name.lower()), rho=0.5, iterations=0)
+    if certificate is None:
+        raise Undecided(f"The {name} mask could not be certified.")
+    levels, haar = certificate.levels, Wavelet(mask.shape)
+    coefficients = haar @ photograph(size=side).ravel()
     x, support = np.zeros_like(coefficients), levels.best_support(coefficients)
     x[support] = coefficients[support]
-    return x
+    A = SAMPLINGS[name](mask) @ haar.H
+    a, b = rnsp.constants(certificate.rho, certificate.gamma, levels.xi, levels.kappa)
+    e = noise(rng, A.shape[0], NOISE * norm(A @ x), A.dtype.kind == "c")
+    return SampledImage(A, levels.entry_weights, x, e, a, b, 0.0), certificate
+
+
+def _recovered(seed: int, name: str, side: int) -> tuple[list[dict[str, float]], Figure]:
+    instance, certificate = _certified(seeded(seed, "certified image", name), name, side)
+    network = design(instance, restarts=RESTARTS)
+    outputs = [restart.x for restart in network.net.iterate(instance.y)]
+    restarts = [network.values(z, n) for n, z in enumerate(outputs, start=1)]
+    depths = [values["n"] * values["p"] for values in restarts]
+    curves = [
+        Series("FIRENET", depths, [values["error"] for values in restarts], "marked"),
+        Series("its bound", depths, [firenet.ERROR.bound(**values) for values in restarts], "dashed"),
+    ]
+    caption = (
+        f"{SHARE:.0%} of the {name} samples of a {side}² image, with {NOISE:.1%} noise. The mask is certified for"
+        f" {', '.join(map(str, certificate.levels.sparsities))} Haar coefficients on the levels, with"
+        f" ρ = {certificate.rho:.2f} and γ = {certificate.gamma:.3g}, which ask for p = {network.net.inner}."
+        " The signal is what that sparsity keeps of a photograph."
+    )
+    synthesis = Wavelet((side, side)).H
+    pictures = [
+        picture(title, (synthesis @ z).reshape(side, side), (0, 1))
+        for title, z in {"Signal": instance.x, "FIRENET": outputs[-1]}.items()
+    ]
+    plot = Plot("Error against depth", "inner steps", "‖z − x‖", curves, logy=True)
+    return restarts, Figure(caption, [*pictures, plot])
