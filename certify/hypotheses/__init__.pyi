@@ -1,8 +1,16 @@
+from .advice import Advice as Advice
+from .bracketing import bracket as bracket
 from .certificate import Certificate as Certificate
 from .certificate import DualCertificate as DualCertificate
+from .certificate import Refutation as Refutation
 from .levels import Levels as Levels
 from .masks import haar_sampling as haar_sampling
+from .outcome import Bracket as Bracket
 from .sampling import HaarSampling as HaarSampling
 from .search.dual import dual_certificate as dual_certificate
 from .search.linear import linear_certificate as linear_certificate
 from .search.structured import structured_certificate as structured_certificate
+from .search.supports import support_certificate as support_certificate
+from .storage import Verification as Verification
+from .storage import save_certificate as save_certificate
+from .storage import verify_certificate as verify_certificate

@@ -14,7 +14,7 @@ def as_dense(A: Matrix) -> np.ndarray:
     if is_operator(A):
         raise ValueError(
             "A is an operator, whose rounding errors are unknown: pass its matrix, "
-            "or use bracket_mask for Fourier or Walsh samples of Haar wavelets"
+            "or use haar_sampling for Fourier or Walsh samples of Haar wavelets"
         )
     m, N = A.shape
     if N > MAX_COLUMNS or m * N > MAX_ENTRIES:

@@ -1,9 +1,12 @@
 """Sparsity in levels, with one weight a level."""
 
+import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, combinations, product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,6 +52,37 @@ class Levels:
         return Levels(self.sizes, sparsities, self.weights)
 
     @property
+    def orders(self) -> range:
+        """The total sparsities from one entry a level to all of them."""
+        return range(len(self.sizes), self.length + 1)
+
+    def at_order(self, order: int) -> "Levels":
+        """The sparsities with this total that are nearest to being in proportion to the present ones.
+
+        They grow one entry at a time, so the property at one order implies it at every lower one.
+        """
+        return self.with_sparsities(np.bincount(self._growth[:order]))
+
+    @cached_property
+    def _growth(self) -> np.ndarray:
+        filled = np.concatenate([np.arange(n) / s for n, s in zip(self.sizes, self.sparsities, strict=True)])
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)[np.argsort(filled, stable=True)]
+
+    def within(self, other: "Levels") -> bool:
+        """Whether no level's sparsity exceeds the other's."""
+        return all(map(operator.le, self.sparsities, other.sparsities))
+
+    @property
+    def support_count(self) -> int:
+        return math.prod(map(math.comb, self.sizes, self.sparsities))
+
+    def supports(self) -> np.ndarray:
+        """Every full (s,M) support, one a row, in lexicographic order."""
+        blocks = zip(self.slices, self.sparsities, strict=True)
+        choices = product(*(combinations(range(k.start, k.stop), s) for k, s in blocks))
+        return np.array([sum(choice, ()) for choice in choices])
+
+    @property
     def length(self) -> int:
         return sum(self.sizes)
 
@@ -81,10 +115,11 @@ class Levels:
         return float(sum(self.shares) / min(self.shares))
 
     def best_support(self, v: np.ndarray) -> np.ndarray:
-        """The indices of the s_k largest entries of v in each level, in increasing order."""
-        self.require_length(len(v), "entries of the vector")
+        """The indices of the s_k largest entries of v in each level, in increasing order, along the last axis."""
+        self.require_length(v.shape[-1], "entries of the vector")
         blocks = zip(self.slices, self.sparsities, strict=True)
-        return np.sort(np.concatenate([k.start + np.argpartition(np.abs(v[k]), -s)[-s:] for k, s in blocks]))
+        largest = [k.start + np.argpartition(np.abs(v[..., k]), -s)[..., -s:] for k, s in blocks]
+        return np.sort(np.concatenate(largest, axis=-1))
 
     def tail(self, x: np.ndarray) -> float:
         """σ_{s,M}(x): the weighted 1-norm of x off its best support."""
@@ -103,5 +138,5 @@ class Levels:
 def _counts(values: ArrayLike, name: str) -> tuple[int, ...]:
     array = as_array(values, name).ravel()
     if array.size == 0 or array.dtype.kind == "c" or array.min() < 1 or (array % 1).any():
-        raise ValueError(f"{name} must be positive whole numbers, but are {values}")
+        raise ValueError(f"{name} must be positive whole numbers, but are {array}")
     return tuple(int(value) for value in array)

@@ -9,7 +9,8 @@ from solvers.inputs import Matrix, as_vector, as_weights
 from ..certificate import DualCertificate
 from ..dense import as_dense
 from ..verify.dual import signs, verify_dual
-from .minimax import Minimax, RowSpace
+from .minimax import Minimax
+from .rowspace import RowSpace
 
 ROUNDS, ITERATIONS = 8, 20
 
@@ -56,5 +57,5 @@ def _find(A: np.ndarray, sign: np.ndarray, on: np.ndarray) -> np.ndarray:
         if slack > 0 and norm > 0 and norm / slack**2 < least:
             best, least = h, norm / slack**2
             penalty = slack / (2 * norm**2)  # makes the stationary points of the two objectives agree
-        search.advance(ITERATIONS, penalty)
+        search.advance(np.arange(1), ITERATIONS, penalty * 4.0 ** space.exponents.max())
     return best.conj()

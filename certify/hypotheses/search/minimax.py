@@ -2,26 +2,11 @@
 
 import numpy as np
 
+from .rowspace import RowSpace
+
 RELAXATION = 1.8
 STEP = 1.2
-BLOCK = 256
 FLOOR = np.float32(1e-12)
-RANK_TOLERANCE = 1e-11
-
-
-class RowSpace:
-    """A = U diag(σ) Vh without its negligible singular values. `Vh` is single precision, for the searches."""
-
-    def __init__(self, A: np.ndarray) -> None:
-        U, sigma, Vh = np.linalg.svd(A, full_matrices=False)
-        rank = np.count_nonzero(sigma > RANK_TOLERANCE * sigma[0])
-        self.U, self.sigma, self.exact_Vh = U[:, :rank], sigma[:rank], Vh[:rank]
-        self.Vh = self.exact_Vh.astype(np.complex64 if np.iscomplexobj(A) else np.float32)
-        self.V = self.Vh.conj().T
-
-    def combination(self, C: np.ndarray) -> np.ndarray:
-        """The rows h with hA = C·Vh."""
-        return (C / self.sigma) @ self.U.conj().T
 
 
 class Minimax:
@@ -35,32 +20,30 @@ class Minimax:
         self.steps = STEP * np.maximum(sizes.sum(1, keepdims=True) - sizes.max(1, keepdims=True), 1e-6)
         self.caps = np.zeros_like(self.steps)
 
-    def advance(self, iterations: int, penalty: float = 0.0) -> None:
-        """Run with μ = `penalty`, on one block of rows at a time so that it stays in cache."""
-        for start in range(0, len(self.C), BLOCK):
-            rows = slice(start, start + BLOCK)
-            Z, targets, steps, caps = self.state[rows], self.targets[rows], self.steps[rows], self.caps[rows]
-            damping = (1 / (1 + penalty * steps / self.space.sigma**2)).astype(np.float32)
-            for _ in range(iterations):
-                X = _clip_excess(Z, caps, steps)
-                Z -= X
-                aim = targets - X
-                C = (aim + Z) @ self.space.V
-                C *= damping
-                aim -= C @ self.space.Vh
-                aim *= RELAXATION
-                Z += X
-                Z += aim
-            self.C[rows] = C
+    def advance(self, rows: np.ndarray, iterations: int, penalty: float = 0.0) -> None:
+        """Run on the targets with these indices. μ = `penalty`, with ‖h‖ measured as ‖C/σ‖."""
+        Z, targets, steps, caps = self.state[rows], self.targets[rows], self.steps[rows], self.caps[rows]
+        damping = (1 / (1 + penalty * steps / self.space.sigma**2)).astype(np.float32)
+        for _ in range(iterations):
+            X = Z * clipping(np.abs(Z), caps, steps)
+            Z -= X
+            aim = targets - X
+            C = (aim + Z) @ self.space.V
+            C *= damping
+            aim -= C @ self.space.Vh
+            aim *= RELAXATION
+            Z += X
+            Z += aim
+        self.state[rows], self.caps[rows], self.C[rows] = Z, caps, C
 
 
-def _clip_excess(Z: np.ndarray, caps: np.ndarray, excess: np.ndarray) -> np.ndarray:
-    """Clip each row at the cap that removes `excess` in 1-norm: the proximal map of the ∞-norm.
+def clipping(sizes: np.ndarray, caps: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """The factors that clip each row at the cap that removes `excess` in 1-norm: the ∞-norm's proximal map.
 
-    The caps move little between calls, so Newton's method updates them in place, mostly in one step.
+    The caps move little between calls, so Newton's method updates them in place, mostly in one step. `sizes`
+    is overwritten.
     """
-    sizes = np.abs(Z)
-    ones = np.ones((Z.shape[1], 1), np.float32)
+    ones = np.ones((sizes.shape[1], 1), np.float32)
     for _ in range(8):
         above = (sizes > caps).astype(np.float32)
         count = above @ ones
@@ -70,4 +53,4 @@ def _clip_excess(Z: np.ndarray, caps: np.ndarray, excess: np.ndarray) -> np.ndar
         if settled.all():
             break
     np.maximum(sizes, caps, out=sizes)
-    return Z * np.divide(caps, sizes, out=sizes)
+    return np.divide(caps, sizes, out=sizes)

@@ -27,12 +27,12 @@ def verify_structured(sampling: HaarSampling, levels: Levels, d: np.ndarray) -> 
     def over_supports(sums: list[np.ndarray]) -> float:
         return up(sum(level[s - 1] for level, s in zip(sums, levels.sparsities, strict=True)), len(sums))
 
-    columns = [
+    ratios = [
         up(np.sqrt(over_supports(sums))) / levels.weights[k] for k, sums in largest_sums(sampling, 1 - D, 2)
     ]
     gershgorin = np.max([over_supports(sums) for _, sums in largest_sums(sampling, D * D, 1)])
     return from_columns(
-        "structured", levels, np.max(columns), min(up(np.sqrt(gershgorin)), np.abs(d).max()), d
+        "structured", levels, np.max(ratios), min(up(np.sqrt(gershgorin)), np.abs(d).max()), d
     )
 
 
@@ -49,16 +49,19 @@ def largest_sums(
 
     In any column of the subband, any s entries of |M|^power on level l add up to at most sums[l][s − 1].
     """
+    for k, column in columns(sampling, multiplier):
+        descending = (np.sort(entries**power)[:, ::-1] for entries in column)
+        yield k, [up(entries.cumsum(1).max(0), entries.shape[1] + 2) for entries in descending]
+
+
+def columns(sampling: HaarSampling, multiplier: np.ndarray) -> Iterator[tuple[int, list[np.ndarray]]]:
+    """For each subband, from the finest level: its level, and its `_entries` from the coarsest level."""
     low, error = inverse_transform(sampling, multiplier)
     for scale in range(1, sampling.depth + 1):
         bands = haar_step(sampling, low, 2 ** (scale - 1))
         low = bands[0]
         for band in bands if scale == sampling.depth else bands[1:]:
-            sums = []
-            for entries in _entries(sampling, band, scale, error):
-                descending = np.sort(entries**power)[:, ::-1]
-                sums.append(up(descending.cumsum(1).max(0), entries.shape[1] + 2))
-            yield sampling.depth - scale, sums[::-1]
+            yield sampling.depth - scale, list(_entries(sampling, band, scale, error))[::-1]
 
 
 def _entries(sampling: HaarSampling, g: np.ndarray, own_scale: int, error: float) -> Iterator[np.ndarray]:
