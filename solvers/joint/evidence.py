@@ -1,0 +1,86 @@
+"""The model behind sparse Bayesian learning.
+
+Row i of Z has independent Gaussian entries of variance h_i, so the K columns of V have the covariance
+C = A diag(h) A* + vI. The cost is minus the log-likelihood: K log det C + tr(V*C⁻¹V), halved for real data.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+
+FADED = 1e-3  # a row that the data determine less than this is switched off
+
+
+class Posterior(NamedTuple):
+    """The model at the variances h. For each column a_i of A, G_i = a_i*C⁻¹V and q_i = a_i*C⁻¹a_i."""
+
+    h: np.ndarray
+    G: np.ndarray
+    q: np.ndarray
+    ratio: np.ndarray  # ‖G_i‖²/(K q_i), which is 1 where h_i is stationary
+    cost: float
+    weight: float  # K, halved for real data
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.h[:, None] * self.G
+
+    @property
+    def stationarity(self) -> float:
+        """The largest derivative of the cost by a log h_i, per column of data."""
+        return float(np.abs(self.h * self.q * (self.ratio - 1)).max(initial=0))
+
+    @property
+    def gains(self) -> np.ndarray:
+        """How much lower the cost is with each row at its best variance than without that row."""
+        theta = np.maximum(self.ratio / np.maximum(1 - self.h * self.q, 1e-14), 1)
+        return self.weight * (theta - 1 - np.log(theta))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """V stands for `count` columns. With `decorrelated`, the correlation among them is learnt and undone."""
+
+    A: np.ndarray
+    V: np.ndarray
+    variance: float
+    count: int
+    decorrelated: bool = False
+
+    def at(self, rows: np.ndarray, h: np.ndarray) -> Posterior:
+        """The posterior on `rows`, whose variances are h. All other rows are zero."""
+        A = self.A[:, rows]
+        inverse = _inverse_root(A * np.sqrt(h), self.variance)
+        B, W = inverse @ A, inverse @ self.V
+        energy = float(np.vdot(W, W).real)
+        if self.decorrelated:
+            W = np.linalg.qr(W)[0] * np.sqrt(energy / W.shape[1])
+        G, q = B.conj().T @ W, np.vecdot(B.T, B.T).real
+        weight = self.count / (1 if B.dtype.kind == "c" else 2)
+        cost = weight * (energy / self.count - 2 * np.log(np.abs(inverse.diagonal())).sum())
+        return Posterior(h, G, q, np.vecdot(G, G).real / (self.count * q), cost, weight)
+
+    def learn(self, h: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        """MacKay's update h_i ← h_i‖G_i‖²/(K q_i), from a variance for every row. Returns the rows left, and theirs."""
+        rows = np.arange(len(h))
+        for _ in range(steps):
+            posterior = self.at(rows, h)
+            h = h * posterior.ratio
+            share = h * posterior.q
+            kept = (share >= FADED * min(share.max(), 1)) | (posterior.ratio > 1)
+            rows, h = rows[kept], h[kept]
+        return rows, h
+
+
+def _inverse_root(B: np.ndarray, variance: float) -> np.ndarray:
+    """L⁻¹, for the lower triangular L with LL* = BB* + variance·I."""
+    cholesky, invert = get_lapack_funcs(("potrf", "trtri"), (B,))
+    if variance > 1e-9 * np.vdot(B, B).real:
+        C = B @ B.conj().T
+        C.flat[:: len(C) + 1] += variance
+        L = cholesky(C, lower=True)[0]
+    else:  # forming BB* would round the variance away
+        L = np.linalg.qr(np.vstack([B.conj().T, np.sqrt(variance) * np.eye(len(B))]), mode="r").conj().T
+    return invert(L, lower=True)[0]

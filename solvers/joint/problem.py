@@ -1,0 +1,112 @@
+"""The joint sparse problem, and the choice among its methods."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..api import reference, solve
+from ..errors import ConvergenceError
+from ..inputs import Matrix, as_array, as_columns, as_matrix, as_parameter, is_operator, is_sparse
+from ..problems import FEASIBILITY, JointQCBP
+from ..solution import Solution
+from . import bayes, orthogonal, subspace
+from .reduction import Estimate, Reduced, length, reduce
+from .solution import JointSolution
+from .uniqueness import is_unique
+
+MOST_ENTRIES = 2**25  # of A, which the non-convex methods hold as a dense array
+ITERATIVE = {"evidence": bayes.evidence_search, "owl21": orthogonal.orthogonally_weighted}
+GREEDY = {"music": subspace.music, "sa-music": subspace.sa_music, "ra-ormp": subspace.ra_ormp}
+METHODS = (*ITERATIVE, "l21", "m-sbl", *GREEDY)
+
+
+class JointSparse:
+    """Find an X with few nonzero rows and ‖AX − Y‖ ≤ `noise`, in the Frobenius norm.
+
+    `solve(problem, method=...)` takes one of `METHODS`. The default, "evidence", needs neither the sparsity nor
+    the rank. "l21" is convex, and gives a `Solution` with a gap; the others give a `JointSolution`. The greedy
+    ones need `sparsity=`, and take `rank=`. `spark=` states a lower bound on spark(A), for the proof of
+    uniqueness. `reference(problem)` is "l21" by CVXPY.
+    """
+
+    def __init__(self, A: Matrix, Y: ArrayLike, noise: float = 0.0) -> None:
+        self.A = as_matrix(A)
+        self.Y = as_columns(Y, "Y", self.A.shape[0], "rows of A")
+        self.noise = as_parameter(noise, "noise")
+
+    def __repr__(self) -> str:
+        return f"JointSparse(A of shape {self.A.shape}, Y of shape {self.Y.shape}, noise={self.noise:g})"
+
+    def _reference(self) -> Solution:
+        return reference(JointQCBP(self.A, self.Y, self.noise))
+
+    def _solve(
+        self,
+        tol: float,
+        method: str = "evidence",
+        sparsity: int | None = None,
+        rank: int | None = None,
+        spark: int | None = None,
+    ) -> Solution | JointSolution:
+        self._check_options(method, sparsity, rank, spark)
+        if method == "l21":
+            return solve(JointQCBP(self.A, self.Y, self.noise), tol)
+        A, size = self._dense(), float(length(self.Y))
+        X = np.zeros((A.shape[1], self.Y.shape[1]), np.result_type(A, self.Y))
+        if size <= self.noise + FEASIBILITY * size:
+            return JointSolution(X, method, size, 0.0, True, 0)
+        reduced = reduce(A, self.Y, self.noise)
+        Z, stationarity, iterations = _run(reduced, method, tol, sparsity, rank)
+        X[reduced.columns] = reduced.factors[:, None] * (Z @ reduced.Q)
+        residual = float(length(A @ X - self.Y))
+        fits = residual <= self.noise + FEASIBILITY * size
+        unique = fits and is_unique(reduced, Z, spark)
+        solution = JointSolution(X, method, residual, stationarity, unique, iterations)
+        if not fits:
+            advice = "a larger sparsity or the default method" if method in GREEDY else "another method"
+            raise ConvergenceError(
+                f"{method} leaves a residual of {residual:.6g}, above noise = {self.noise:.6g}. Check that noise"
+                f" is the Frobenius norm of all the noise, or try {advice}",
+                solution,
+            )
+        if method in ITERATIVE and not stationarity <= tol:
+            raise ConvergenceError(
+                f"{method} stopped at a stationarity of {stationarity:.2g}, above tol = {tol:g}. There may be too"
+                " few measurements for it; try a larger tol or another method",
+                solution,
+            )
+        return solution
+
+    def _check_options(self, method: str, sparsity: Any, rank: Any, spark: Any) -> None:
+        if method not in METHODS:
+            raise ValueError(f"method must be one of {', '.join(METHODS)}, but is {method!r}")
+        if method in GREEDY and sparsity is None:
+            raise ValueError(f"{method} needs sparsity=, the number of nonzero rows")
+        if method not in GREEDY and (sparsity, rank) != (None, None):
+            raise ValueError(f"{method} takes neither sparsity nor rank; only {', '.join(GREEDY)} do")
+        limits = min(self.A.shape), min(*self.Y.shape, *self.A.shape), min(self.A.shape) + 1
+        for name, value, most in zip(
+            ("sparsity", "rank", "spark"), (sparsity, rank, spark), limits, strict=True
+        ):
+            if value is not None and not (isinstance(value, numbers.Integral) and 1 <= int(value) <= most):
+                raise ValueError(f"{name} must be a whole number from 1 to {most}, but is {value!r}")
+
+    def _dense(self) -> np.ndarray:
+        if math.prod(self.A.shape) > MOST_ENTRIES:
+            raise ValueError(
+                f"A has shape {self.A.shape}, and the non-convex methods take at most {MOST_ENTRIES:,} entries;"
+                " use method='l21'"
+            )
+        if is_operator(self.A):
+            M, N = self.A.shape
+            return as_array((self.A.H @ np.eye(M)).conj().T if M < N else self.A @ np.eye(N), "A")
+        return self.A.toarray() if is_sparse(self.A) else self.A
+
+
+def _run(problem: Reduced, method: str, tol: float, sparsity: int | None, rank: int | None) -> Estimate:
+    if sparsity is not None:
+        return GREEDY[method](problem, sparsity, min(rank or problem.rank, len(problem.sigma), sparsity))
+    return ITERATIVE[method](problem, tol) if method in ITERATIVE else bayes.m_sbl(problem)
