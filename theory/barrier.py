@@ -1,6 +1,6 @@
 """The computational barrier: inputs that agree to any number of bits, and minimisers that stay apart."""
 
-from sympy import S, sqrt
+from sympy import Expr, S, sqrt
 
 from .recovery import RESIDUALS, eta, lam, misfit, noise
 from .rnsp import seen
@@ -26,7 +26,7 @@ limit_size = quantity("limit_size", "t_0", "the 1-norm of the minimisers of the 
 digits = quantity("digits", "K", "a number of digits", positive=True)
 
 # The entry of the minimiser at position j, where that is positive. Otherwise the minimiser is zero.
-SIZES = {"qcbp": (1 - eta) / top, "lasso": (1 - lam / (2 * top)) / top, "sr-lasso": 1 / top}
+SIZES: dict[str, Expr] = {"qcbp": (1 - eta) / top, "lasso": (1 - lam / (2 * top)) / top, "sr-lasso": 1 / top}
 
 _ROW = "A is one row of positive entries, y = 1, and z is any real or complex vector."
 _UNIQUE = "So te_j is a minimiser, and when a′ < a it is the only one."

@@ -15,6 +15,8 @@ Map = Callable[[Any], Any]
 
 def takes_operator(function: Callable[..., Any]) -> bool:
     """Whether it is function(A, y) and not function(y)."""
+    if inspect.isclass(function):
+        raise ValueError(f"{function.__name__} is a class; make an instance in the file, and name that")
     try:
         parameters = inspect.signature(getattr(function, "forward", function)).parameters.values()
     except (TypeError, ValueError):  # compiled functions may have no signature

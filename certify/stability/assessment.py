@@ -17,9 +17,10 @@ SURVIVAL = 0.5  # a detail survives when its error is below this share of its si
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """`error` is ‖Ψ(y) − x‖/‖x‖, and `detail_error` is ‖Ψ(y + Ad) − (x + d)‖/‖d‖ on the box around d.
+    """`error` is ‖Ψ(y) − x‖/‖x‖, or None where x is unknown.
 
-    Where x is unknown the first is None, and Ψ(y) stands for x in the second.
+    `detail_error` is ‖Ψ(y + Ad) − (b + d)‖/‖d‖ on the box around d, for the worse of b = Ψ(y) and b = x: the
+    map must respond to the detail, and its other errors must not drown it.
     """
 
     error: float | None
@@ -77,5 +78,6 @@ def accuracy(psi: Reconstruction, scene: Scene) -> Accuracy:
     with_detail = psi.outputs(psi.y[None] + scene.measure(scene.detail)).reshape(scene.shape)
     truth = clean if scene.signal is None else scene.signal
     error = None if scene.signal is None else norm(clean - truth) / norm(truth)
-    missed = (with_detail - truth - scene.detail)[box_around(scene.detail)]
-    return Accuracy(error, norm(missed) / norm(scene.detail), with_detail)
+    box = box_around(scene.detail)
+    missed = max(norm((with_detail - background - scene.detail)[box]) for background in (clean, truth))
+    return Accuracy(error, missed / norm(scene.detail), with_detail)

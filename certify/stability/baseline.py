@@ -90,7 +90,7 @@ def _settled_network(A: Any, y: np.ndarray, lam: float | None) -> Firenet:
     return net
 
 
-def _resumed(net: Firenet, eps0: float, restarts: int) -> Firenet:
+def _resumed(net: Firenet, eps0: float | None, restarts: int) -> Firenet:
     return Firenet(
         net.A, lam=net.lam, inner=net.inner, restarts=restarts, delta=net.delta, L=net.L, eps0=eps0
     )

@@ -146,7 +146,7 @@ def compare(
     radii = [share * size for share in shares]
     assessments = [assess(name, psi, scene, radii, effort, seed, advance)]
     if firenet:
-        # FIRENET meets the stronger attack whenever it can, so that the comparison never flatters it.
+        # With torch loaded FIRENET meets the gradient attack, which is usually the stronger.
         with contextlib.suppress(ImportError):
             importlib.import_module("torch")
         ours = Reconstruction(firenet, psi.y, True, scene.A if scene else None)

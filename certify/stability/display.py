@@ -109,10 +109,9 @@ def panel(title: str, array: np.ndarray, truth: np.ndarray, contrast: float = np
         signed = np.isrealobj(truth)
         array, truth = (array.real, truth) if signed else (np.abs(array), np.abs(truth))
     if array.ndim == 1:
-        curves = [("output", array)] if alone else [("output", array), ("expected", truth)]
-        styles = ("line", "dashed")
-        series = [Series(n, range(len(v)), v, s) for (n, v), s in zip(curves, styles, strict=False)]
-        return Plot(title, "index", "value", series)
+        places = range(len(array))
+        series = [Series("output", places, array), Series("expected", places, truth, "dashed")]
+        return Plot(title, "index", "value", series[:1] if alone else series)
     while array.ndim > 2:
         thinnest = int(np.argmin(array.shape))
         array = array.take(array.shape[thinnest] // 2, thinnest)

@@ -45,7 +45,9 @@ class Reconstruction:
         self.output = self.outputs(self.y[None])[0]
         if sampling is None and self.output.shape == self.y.shape:  # perhaps a denoiser
             sampling = scipy.sparse.eye_array(self.y.size)
-        self.sampling = sampling if np.shape(sampling) == (self.y.size, self.output.size) else None
+        self.sampling = (
+            sampling if getattr(sampling, "shape", None) == (self.y.size, self.output.size) else None
+        )
         drift = np.linalg.norm(self.changes(np.zeros((1, self.dimension))))
         if drift > REPEATABLE * np.linalg.norm(self.output):
             raise ValueError(
@@ -127,7 +129,10 @@ class Reconstruction:
                     return kind, output.requires_grad
             except ValueError as error:
                 failures.setdefault("a tensor" if kind else "a NumPy array", error)
-        raise ValueError("; ".join(f"given {kind}, {error}" for kind, error in failures.items()))
+        causes = "; ".join(f"given {kind}, {error}" for kind, error in failures.items())
+        raise ValueError(
+            causes + ". If it takes a batch, say so with the option `batched`" * (not self.batched)
+        )
 
 
 def _tensor_types(function: Any, y: np.ndarray) -> list[dict[str, Any]]:
@@ -137,6 +142,10 @@ def _tensor_types(function: Any, y: np.ndarray) -> list[dict[str, Any]]:
         return []
     module = inspect.unwrap(function)
     weight = next(module.parameters(), None) if isinstance(module, torch.nn.Module) else None
+    if weight is not None and weight.dtype in (torch.float16, torch.bfloat16):
+        raise ValueError(
+            "in half precision a network's rounding would pass for instability; call .float() on it"
+        )
     types = [torch.complex128, torch.complex64] if np.iscomplexobj(y) else [torch.float64, torch.float32]
     if weight is not None and weight.dtype in (torch.float32, torch.complex64):
         types.reverse()

@@ -81,6 +81,8 @@ def _shaped(value: Any, name: str, shape: tuple[int, ...] | None, size: int) -> 
 
 
 def _spike(signal: np.ndarray) -> np.ndarray:
-    detail = np.zeros(signal.shape)
-    detail.flat[np.abs(signal).argmin()] = CONTRAST * np.abs(signal).max()
+    """At the smallest entry; of several, the middle one."""
+    detail, sizes = np.zeros(signal.shape), np.abs(signal)
+    places = np.flatnonzero(sizes == sizes.min())
+    detail.flat[places[len(places) // 2]] = CONTRAST * np.abs(signal).max()
     return detail

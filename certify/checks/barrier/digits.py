@@ -57,7 +57,7 @@ class Inputs:
         for j in range(2):
             difference = [arb(entry) for entry in z.tolist()]
             difference[j] -= barrier.SR_LASSO.value(barrier.t, ball=True, top=self.row(j)[j], lam=1)
-            errors.append(sum(entry * entry for entry in difference).sqrt())
+            errors.append(arb.sqrt(sum(entry * entry for entry in difference)))
         return arb.max(*errors)
 
 

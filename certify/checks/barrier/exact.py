@@ -58,7 +58,7 @@ def fraction(rng: np.random.Generator, low: float, high: float) -> Fraction:
 
 def draw_parameter(rng: np.random.Generator, name: str, top: Fraction) -> Fraction:
     """An η or λ for which the minimiser is not zero."""
-    return fraction(rng, 0, 1) * {"qcbp": 1, "lasso": 2 * top, "sr-lasso": top}[name]
+    return fraction(rng, 0, 1) * {"qcbp": Fraction(1), "lasso": 2 * top, "sr-lasso": top}[name]
 
 
 def squared_distance(x: Vector, z: Vector) -> Fraction:

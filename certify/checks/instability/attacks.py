@@ -1,5 +1,7 @@
 """The attack against a known worst case, and against FIRENET's bound."""
 
+from typing import Any
+
 import numpy as np
 
 from certify.checking import Run, check, patching, tighter
@@ -48,7 +50,7 @@ def black_box(run: Run) -> None:
 def firenet(run: Run) -> None:
     case = certified_instance(run)
     radius = RADIUS * norm(case.y)
-    constants = {"a": case.a, "b": case.b, "lam": case.a / case.b, "tail": case.tail}
+    constants: dict[str, Any] = {"a": case.a, "b": case.b, "lam": case.a / case.b, "tail": case.tail}
     # The least δ and ε₀ that cover the whole ball, with room for rounding.
     delta = (1 + 1e-9) * instability.ATTACKED.value(c, noise=case.noise + radius, **constants)
     eps0 = (1 + 1e-9) * (norm(case.y) + radius)

@@ -80,3 +80,8 @@ def test_the_default_mask_gains_nothing_from_a_real_image():
 def test_data_that_do_not_fit_are_refused(given, message):
     with pytest.raises(ValueError, match=message):
         make_scene(FourierSampling(np.ones((4, 6), bool)), **given)
+
+
+def test_a_map_that_always_draws_the_detail_has_not_recovered_it():
+    scene = scene_for(np.eye(30))
+    assert not judged(lambda Y: (scene.signal + scene.detail)[None], scene).detail_survives

@@ -33,6 +33,10 @@ def triple(y):
 
 def solver(A, y, lam):
     return y
+
+
+class Network:
+    pass
 """
 A = gaussian_matrix(np.random.default_rng(0), 12, 16)
 QUICK = ("-r", "0.01", "--calls", "60", "--steps", "3", "--starts", "1", "-o", "out")
@@ -103,6 +107,7 @@ def test_the_limit_sets_the_exit_status(stability, undrawn, limit, status):
     ("arguments", "message"),
     [
         (["triple"], "give the sampling"),
+        (["Network", "--matrix", "A.npy"], "make an instance"),
         (["solver", "--matrix", "A.npy"], "default values"),
         (["triple", "--matrix", "A.npy", "--mask", "A.npy"], "not both"),
         (["triple", "--matrix", "A.npy", "--grid"], "give --mask"),
