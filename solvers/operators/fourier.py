@@ -12,7 +12,10 @@ from .threads import threads_for
 
 
 class Fourier(Stage):
-    """`numpy.fft.fftn(x, norm="ortho")`, with the zero frequency first."""
+    """`numpy.fft.fftn(x, norm="ortho")`, with the zero frequency first.
+
+    `places` says, for each axis, where each frequency of that order is put.
+    """
 
     is_complex = True
     in_place = True
@@ -20,6 +23,7 @@ class Fourier(Stage):
     def __init__(self, sides: tuple[int, ...]) -> None:
         self.sides = sides
         self.shape = (math.prod(sides),) * 2
+        self.places = [np.arange(side) for side in sides]
 
     def kernels(self, dtype: np.dtype, batch: int) -> tuple[Kernel, Kernel]:
         # Always four axes, so that one compiled function serves every dimension.

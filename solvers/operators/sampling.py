@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..inputs import as_array
+from .dyadic import DyadicFourier, is_dyadic
 from .fourier import Fourier
 from .masks import as_mask, looks_centered
 from .operator import Operator
@@ -36,10 +37,9 @@ class FourierSampling(Operator):
                 "the mask is densest in its middle, as if the zero frequency were there; "
                 "pass centered=True if it is, or centered=False for FFT order"
             )
-        places = [
-            np.fft.fftshift(np.arange(side)) if centered else np.arange(side) for side in self.mask.shape
-        ]
-        super().__init__([*_rows(self.mask, places, repeats, scale), Fourier(self.mask.shape)])
+        transform = (DyadicFourier if is_dyadic(self.mask.shape) else Fourier)(self.mask.shape)
+        places = [np.fft.fftshift(along) if centered else along for along in transform.places]
+        super().__init__([*_rows(self.mask, places, repeats, scale), transform])
 
 
 class WalshSampling(Operator):

@@ -15,6 +15,8 @@ from llvmlite import ir
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+_FUSED = ("contract",)
+
 
 class Vector(numba.types.Type):
     def __init__(self, count: int) -> None:
@@ -32,9 +34,9 @@ def _floats(count: int) -> ir.VectorType:
     return ir.VectorType(ir.DoubleType(), count)
 
 
-def _shuffle(builder: Any, vector: Any, order: Iterable[int]) -> Any:
+def _shuffle(builder: Any, vector: Any, order: Iterable[int], second: Any = None) -> Any:
     order = list(order)
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(order))(order))
+    return builder.shuffle_vector(vector, second or vector, ir.VectorType(ir.IntType(32), len(order))(order))
 
 
 def _widen(builder: Any, value: Any, count: int) -> Any:
@@ -94,6 +96,51 @@ def squares(typing: Any, entries: Any) -> Any:
     return Vector(4)(entries), generate
 
 
+_SWAPPED, _SIGNS = (1, 0, 3, 2, 5, 4, 7, 6), _floats(8)([-1.0, 1.0] * 4)
+
+
+@intrinsic
+def times_i(typing: Any, entries: Any) -> Any:
+    """Four complex entries times i."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fmul(_shuffle(builder, values[0], _SWAPPED), _SIGNS, flags=_FUSED)
+
+    return entries(entries), generate
+
+
+@intrinsic
+def product(typing: Any, entries: Any, factors: Any) -> Any:
+    """Four complex entries times one complex factor, or times four."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        real, imaginary = (
+            _shuffle(builder, values[1], ((lane & ~1) % factors.count + part for lane in range(8)))
+            for part in (0, 1)
+        )
+        turned = builder.fmul(
+            _shuffle(builder, values[0], _SWAPPED), builder.fmul(imaginary, _SIGNS), flags=_FUSED
+        )
+        return builder.fadd(builder.fmul(values[0], real, flags=_FUSED), turned, flags=_FUSED)
+
+    return entries(entries, factors), generate
+
+
+@intrinsic
+def transpose(typing: Any, rows: Any) -> Any:
+    """A tuple of four rows of four complex entries, transposed."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        a, b, c, d = (builder.extract_value(values[0], row) for row in range(4))
+        top, bottom = _shuffle(builder, a, range(16), b), _shuffle(builder, c, range(16), d)
+        columns = [
+            [8 * row + 2 * column + part for row in range(4) for part in (0, 1)] for column in range(4)
+        ]
+        return context.make_tuple(builder, rows, [_shuffle(builder, top, order, bottom) for order in columns])
+
+    return rows(rows), generate
+
+
 @intrinsic
 def sqrt(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -142,7 +189,7 @@ def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     @lower_builtin(operation, Vector, numba.float64)
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         right = _widen(builder, values[1], signature.return_type.count)
-        return getattr(builder, instruction)(values[0], right, flags=("contract",))
+        return getattr(builder, instruction)(values[0], right, flags=_FUSED)
 
 
 _define(operator.add, "fadd")

@@ -18,7 +18,8 @@ from .kernels import shrink
 
 CYCLE = 6  # one step in this many is plain
 SETTLED = 18  # from this step on, the distances moved say more about τ than the sizes of the entries do
-STEP_PER_ENTRY = 1.5  # the best τ over the median entry, on photographs and phantoms alike
+# On photographs and phantoms alike, the best τ is near this mix of the median entry and the LASSO's threshold τ/t.
+STEP_PER_ENTRY, STEP_PER_THRESHOLD = 1.15, 1.6
 MOST_CHANGE = 4.0
 STIFF = 4.0
 SAMPLE = 2048
@@ -101,9 +102,8 @@ class Iteration:
 
     def _step_factor(self) -> float:
         if not self._anchor:
-            # Below t = 1 the large entries would take many steps to shrink as far as they must.
             typical = STEP_PER_ENTRY * _typical(self._x, self.fit.weights) / self.step
-            return max(typical, 1 / self.t) if self.t else MOST_CHANGE
+            return typical + STEP_PER_THRESHOLD / self.t if self.t else MOST_CHANGE
         # Half way, in logarithms, to the τ at which x and c move equally far.
         for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
             anchor -= array
