@@ -12,23 +12,26 @@ kernel = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
 
 @kernel
-def climb(X: np.ndarray, r: np.ndarray, starts: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """Move each start uphill on sign·p, in place, and return sign·p there. The columns of X are unit vectors."""
+def climb(X: np.ndarray, r: np.ndarray, starts: np.ndarray, signs: np.ndarray, steps: int) -> np.ndarray:
+    """Move each start uphill on sign·p, in place and by at most `steps` steps, and return sign·p there.
+
+    The columns of X are unit vectors.
+    """
     values = np.full(len(starts), -np.inf)
     z, band, near = np.empty(len(r)), np.empty((len(r), len(X))), np.empty(len(r))
     far = np.empty(len(X))
     for n in range(len(starts)):
-        w, settled = starts[n].copy(), False
-        for _ in range(12 + 2 * len(X)):
+        w, left = starts[n].copy(), steps
+        while True:
             value, radius, count = _split(X, r, signs[n], w, z, band, near, far)
-            if value <= values[n]:
+            if not value > values[n]:
                 break
             values[n] = value
             for j in range(len(w)):
                 starts[n, j] = w[j]
-            if settled:
+            if not left:
                 break
-            settled = _climb_band(band[:count], near[:count], far, w, radius)
+            left = _climb_band(band[:count], near[:count], far, w, radius, left)
     return values
 
 
@@ -69,12 +72,15 @@ def _split(
 
 
 @kernel
-def _climb_band(X: np.ndarray, r: np.ndarray, far: np.ndarray, w: np.ndarray, radius: float) -> bool:
-    """Climb until no step helps (True), or until points outside the band may have changed side (False)."""
+def _climb_band(
+    X: np.ndarray, r: np.ndarray, far: np.ndarray, w: np.ndarray, radius: float, steps: int
+) -> int:
+    """Climb until points outside the band may have changed side. Returns the steps left, or 0 if none helps."""
     z, u = np.empty(len(r)), np.empty(len(r))
     touching = np.empty(len(r), np.int64)
     failures, travelled = 0, 0.0
-    for _ in range(20 * len(w)):
+    while steps:
+        steps -= 1
         gradient, count = far.copy(), 0
         for i in range(len(r)):
             z[i] = _dot(X[i], w)
@@ -86,7 +92,7 @@ def _climb_band(X: np.ndarray, r: np.ndarray, far: np.ndarray, w: np.ndarray, ra
         if count >= len(w) - 1:
             failures = max(failures, 1)  # at a vertex there is no direction that keeps every plane
         if failures > min(count, 3 * len(w)):
-            return True
+            return 0
         tangent = _tangent(X, touching[:count], failures, w, gradient)
         fastest = 1e-300
         for i in range(len(r)):
@@ -101,7 +107,7 @@ def _climb_band(X: np.ndarray, r: np.ndarray, far: np.ndarray, w: np.ndarray, ra
         failures, travelled = 0, travelled + abs(step) * fastest
         if travelled >= 0.99 * radius:
             break
-    return False
+    return steps
 
 
 @kernel

@@ -9,7 +9,9 @@ from .data import Data
 from .network import BLOCK, Network, blocks, lengths, unit
 
 TOUCHING = 1e-12  # as a share of the length of a node in local coordinates
-RANDOM_STARTS = (64, 512, 4096)  # the larger searches run only when the smaller ones find nothing
+# Random starts, and steps for each input. A larger search runs only when the smaller ones find nothing.
+SEARCHES = ((32, 3), (64, 12), (512, 40), (4096, 40))
+FULL_SEARCH = 25_000  # points × (inputs + 1)², past which the larger searches have fewer starts
 
 
 class Cloud(Data):
@@ -64,13 +66,14 @@ class Cloud(Data):
         terms = self.mass * residual * self._sizes
         nodes = np.vstack([network.nodes, self._known[0]])
         signs = np.concatenate([-np.sign(network.weights), self._known[1]])
-        nodes, values = self._climb(terms, nodes, signs)
-        for count in RANDOM_STARTS:
-            starts = self._random_nodes(count)
-            more = self._climb(
-                terms, starts, np.where(self.dual(residual, self.local(starts)) < 0, -1.0, 1.0)
+        for count, steps in SEARCHES:
+            starts = self._random_nodes(
+                min(count, max(64, count * FULL_SEARCH // (self.X.size * nodes.shape[1])))
             )
-            nodes, values = np.vstack([nodes, more[0]]), np.concatenate([values, more[1]])
+            nodes = np.vstack([nodes, starts])
+            signs = np.append(signs, np.where(self.dual(residual, self.local(starts)) < 0, -1.0, 1.0))
+            heights = climb(self._directions, terms, nodes, signs, steps * nodes.shape[1])
+            nodes, signs, values = nodes[heights > 0], signs[heights > 0], (signs * heights)[heights > 0]
             if (np.abs(values) > level + self.rounding(network, nodes)).any():
                 break
         order = np.argsort(-np.abs(values))
@@ -79,12 +82,6 @@ class Cloud(Data):
         self._known = nodes[best], np.sign(values[best])
         order = order[np.abs(values[order]) > level]
         return nodes[order], values[order]
-
-    def _climb(
-        self, terms: np.ndarray, nodes: np.ndarray, signs: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        heights = climb(self._directions, terms, nodes, signs)
-        return nodes[heights > 0], (signs * heights)[heights > 0]
 
     def _random_nodes(self, count: int) -> np.ndarray:
         """Planes through random data points, and the constant node."""

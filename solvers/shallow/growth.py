@@ -13,6 +13,7 @@ from .weights import best_weights
 
 MAX_WIDTH = 4000
 MAX_MOVED = 1200  # parameters; past this a joint step costs more than the insertions it saves
+ROUGH, ROUGH_ROUNDS = 0.2, 15  # the tolerance and the most rounds of a rough fit
 PATIENCE = 6  # rounds spent on violations that rounding can explain
 
 
@@ -26,13 +27,20 @@ class Stage(NamedTuple):
     at_rounding: bool  # whether rounding explains every violation past the tolerance
 
 
-def grow(data: Data, alpha: float, penalty: Penalty, tol: float, rounds: int) -> Stage:
+def train(data: Data, alpha: float, penalty: Penalty, tol: float, rounds: int) -> Stage:
+    """With several inputs a concave penalty starts from a rough ℓ1 fit, which leads to lower local minima."""
+    network = Network(np.zeros((0, data.X.shape[1])), np.zeros(0))
+    if penalty.gamma and network.dimension > 1:
+        network = _grow(data, network, alpha, Penalty(0.0), ROUGH, min(rounds, ROUGH_ROUNDS)).network
+    return _grow(data, network, alpha, penalty, tol, rounds)
+
+
+def _grow(data: Data, network: Network, alpha: float, penalty: Penalty, tol: float, rounds: int) -> Stage:
     """Stop when the conditions hold to tol·α, when rounding prevents that, or at the limits.
 
     A round inserts nodes where |p| peaks above α and refits the weights. For concave φ it then moves the nodes,
     since a knot that slides into place saves the penalty of a second one.
     """
-    network = Network(np.zeros((0, data.X.shape[1])), np.zeros(0))
     slack = tol * alpha / 4  # the two conditions add up in the gap
     passable: list[Stage] = []
 
@@ -64,7 +72,7 @@ def grow(data: Data, alpha: float, penalty: Penalty, tol: float, rounds: int) ->
             np.vstack([network.nodes, nodes[best]]), np.append(network.weights, np.zeros(len(best)))
         )
         network = simplify(data, refit(wider, np.append(signs, -np.sign(heights[best])), residual), penalty)
-        if penalty.gamma and len(best) and not passable and network.nodes.size <= MAX_MOVED:
+        if penalty.gamma and (len(best) or not done) and not passable and network.nodes.size <= MAX_MOVED:
             network = simplify(data, move(data, network, alpha, penalty), penalty)
             network = refit(network, np.sign(network.weights), data.residual(*data.vectors(network)))
     return min(passable, key=lambda stage: stage.violation, default=stage)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..errors import ConvergenceError
 from ..inputs import as_parameter, as_vector
 from .data import Data
-from .growth import MAX_WIDTH, grow
+from .growth import MAX_WIDTH, train
 from .line import Line
 from .network import Network, as_real, blocks, features
 from .penalty import CONCAVE_SHARES, Penalty
@@ -90,7 +90,7 @@ class ShallowFit:
         scale = 2.0 ** math.frexp(np.abs(self.values).max())[1]
         data = self._data(self.values / scale, seed)
         phi = Penalty(self.gamma * scale, self.phi.share)
-        stage = grow(data, self.alpha / scale, phi, tol, max_iterations)
+        stage = train(data, self.alpha / scale, phi, tol, max_iterations)
         network = Network(stage.network.nodes, stage.network.weights * scale)
         order = np.argsort(network.knots if network.dimension == 1 else -np.abs(network.weights))
         solution = self.assess(network.subset(order), stage.supremum * scale, data.supremum, stage.rounds)
