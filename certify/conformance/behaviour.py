@@ -24,7 +24,7 @@ def arguments(p: Planter) -> Iterator[Case]:
 
 
 def try_arguments(solver: Solver, cases: Sequence[Case], claims: Claims) -> list[Trial]:
-    """Only a change to the arguments fails here. Each claimed ability adds a case."""
+    """The calls that returned, of which only a change to the arguments fails. Each ability adds a case."""
     cases = list(cases)
     if claims.weights:
         cases.append(cases[0].with_weights(np.linspace(1, 3, COLUMNS)).but(label="with weights"))
@@ -32,14 +32,14 @@ def try_arguments(solver: Solver, cases: Sequence[Case], claims: Claims) -> list
         cases.append(cases[0].with_phases(np.exp(1j * np.arange(COLUMNS))).but(label="complex"))
     if claims.sparse:
         cases.append(cases[0].but(form="sparse", label="sparse"))
-    return [as_behaviour(trial) for trial in attempt_all(solver, cases, claims.tol)]
+    return [as_behaviour(t) for t in attempt_all(solver, cases, claims.tol) if t.reply.ending == "returned"]
 
 
 def as_behaviour(trial: Trial) -> Trial:
     """The trial, judged by what the call did to its arguments if it ran to its end."""
     if changed := trial.reply.modified:
         return Trial(trial.case, trial.reply, Outcome.MODIFIED, f"changed {' and '.join(changed)}", trial.x)
-    return trial if trial.reply.ending != "returned" else Trial(trial.case, trial.reply, Outcome.PASSED)
+    return Trial(trial.case, trial.reply, Outcome.PASSED) if trial.reply.ending == "returned" else trial
 
 
 def related(p: Planter) -> Iterator[Case]:

@@ -15,19 +15,20 @@ from solvers.problems import Problem, norm
 from .calls import Solver
 from .case import Case, altered
 from .check import Claims
-from .judge import WRONG, Outcome, Trial, attempt, judge
+from .judge import WRONG, Outcome, Trial, judge
 from .planting import Planter, critical_parameter, largest_correlation, parameter_for
 from .rivals import FACTORS, distance_from_solving, implied_parameter, rivals, solves_at
 
 LEFT_OVER = 0.05  # the share of an error that its explanation may leave
 SHAPES = ((10, 31), (17, 47))
+STOPS_EARLY = "seems to stop early: on ordinary cases it gets only part of the way to the minimiser"
 NAMES = {"qcbp": "QCBP", "lasso": "the LASSO", "sr-lasso": "the square-root LASSO"}
 
 Translation = Callable[[Case], float]  # the parameter to hand a solver so that it solves the case
 
 
-def explains(remaining: float | None, error: float | None) -> bool:
-    return remaining is not None and error is not None and remaining <= min(LEFT_OVER * error, 0.01)
+def explains(remaining: float, error: float | None) -> bool:
+    return error is not None and remaining <= min(LEFT_OVER * error, 0.01)
 
 
 @dataclass
@@ -47,7 +48,9 @@ class Doctor:
             found += self._weighted_slips
         if any(case.problem.dtype.kind == "c" for case in cases):
             found += self._complex_slips
-        return [cause for cause in dict.fromkeys(found) if cause] or list(self._scale_limits(cases))
+        if limits := list(self._scale_limits(cases)):
+            found = [cause for cause in found if cause != STOPS_EARLY] + limits
+        return [cause for cause in dict.fromkeys(found) if cause]
 
     def _ask(self, case: Case, translation: Translation | None = None) -> Trial:
         call = replace(case.call(), parameter=translation(case)) if translation else case.call()
@@ -68,19 +71,23 @@ class Doctor:
         plain = [self._ask(case) for case in self._neutral]
         if not all(trial.outcome in WRONG for trial in plain):
             return "", None
-        best, least = ("", None), math.inf
+        fits = []
         for words, translation in _conventions(plain):
-            remaining = []
-            for trial in plain:
-                remaining.append(self._ask(trial.case, translation).error)
-                if not explains(remaining[-1], trial.error):
-                    break
-            else:
-                if max(remaining) <= self.claims.tol:
-                    return words, translation
-                if max(remaining) < least:
-                    best, least = (words, translation), max(remaining)
-        return best
+            if (remaining := self._error_left(plain, translation)) <= self.claims.tol:
+                return words, translation
+            fits.append((remaining, words, translation))
+        remaining, words, translation = min(fits, key=lambda fit: fit[0])
+        return (words, translation) if remaining < math.inf else ("", None)
+
+    def _error_left(self, plain: Sequence[Trial], translation: Translation) -> float:
+        """The largest error once the parameter is translated, or infinity unless that explains each error."""
+        largest = 0.0
+        for trial in plain:
+            error = self._ask(trial.case, translation).error
+            if error is None or not explains(error, trial.error):
+                return math.inf
+            largest = max(largest, error)
+        return largest
 
     @cached_property
     def _real_slips(self) -> list[str]:
@@ -98,8 +105,10 @@ class Doctor:
         multiples = [_multiple(trial) for trial in trials]
         if multiples[0] and math.isclose(*multiples, rel_tol=LEFT_OVER * abs(multiples[0] - 1)):
             return [f"returns {multiples[0]:.3g} times the minimiser"]
+        if all(trial.error < 1e-5 and (trial.x.astype(np.complex64) == trial.x).all() for trial in trials):
+            return ["works in single precision, which cannot reach this tolerance"]
         if all(_is_on_its_way(trial) for trial in trials):
-            return ["seems to stop early: on ordinary cases it gets part of the way to the minimiser"]
+            return [STOPS_EARLY]
         return []
 
     @cached_property
@@ -122,29 +131,22 @@ class Doctor:
 
     def _scale_limits(self, cases: Sequence[Case]) -> Iterator[str]:
         """Walk out from the units in which a case was drawn, a decade at a time, until it fails."""
-        by_direction = {
-            tuple(np.sign(np.log10(case.units))): case
-            for case in cases
-            if max(case.units) >= 100 or min(case.units) <= 0.01
-        }
-        for (of_A, of_y), case in by_direction.items():
+        rescaled = [case for case in cases if abs(np.log10(case.units)).max() >= 2]
+        for (of_A, of_y), case in {tuple(np.sign(np.log10(c.units))): c for c in rescaled}.items():
             drawn = case.scaled(1 / case.units[0], 1 / case.units[1])
-            steps = (drawn.scaled(10.0 ** (of_A * k), 10.0 ** (of_y * k)) for k in range(9))
-            first = next(
-                (k for k, step in enumerate(steps) if attempt(self.solver, step, self.claims.tol).failed), 0
-            )
-            if first:
-                what = " and ".join(name for name, sign in (("A", of_A), ("y", of_y)) if sign)
-                side, sign = ("below", -1) if of_A + of_y < 0 else ("above", 1)
-                cause = (
-                    "a tolerance or step size"
-                    if of_A
-                    else "tolerance"
-                    if sign < 0
-                    else "a limit or tolerance"
-                )
-                scale = f"1e{sign * (first - 1)}" if first > 1 else "1"
-                yield f"{cause} is absolute: fails {side} scale {scale} of {what}"
+            for decade in range(9):
+                if self._ask(drawn.scaled(10 ** (of_A * decade), 10 ** (of_y * decade))).failed:
+                    if decade:
+                        yield _scale_limit(of_A, of_y, decade - 1)
+                    break
+
+
+def _scale_limit(of_A: float, of_y: float, decades: int) -> str:
+    """In words: a solver is right only for so many `decades` in the direction given by the two signs."""
+    what = " and ".join(name for name, sign in (("A", of_A), ("y", of_y)) if sign)
+    if of_A + of_y < 0:
+        return f"tolerance is absolute: fails below scale {f'1e-{decades}' if decades else 1} of {what}"
+    return f"a step or limit is absolute: fails above scale {f'1e{decades}' if decades else 1} of {what}"
 
 
 def _neutral(p: Planter, m: int, n: int, noise: float) -> Case:

@@ -13,10 +13,11 @@ from .catalog import ARGUMENTS, CHECKS, MEMORY
 from .check import Claims
 from .diagnosis import Doctor
 from .failures import Failure
-from .judge import Outcome, Trial, attempt_all
+from .judge import Outcome, Trial, attempt, attempt_all
 from .shrink import shrink
 
 CARRIES_STATE = "carries state between calls"
+DRIFTS = f"{CARRIES_STATE}, or is random: a case that it got right at first now fails"
 NO_ANSWER = (Outcome.CRASHED, Outcome.TIMED_OUT, Outcome.SHAPE)
 
 
@@ -44,22 +45,34 @@ class Examiner:
 
     def __init__(self, solver: Solver, claims: Claims) -> None:
         self.solver, self.claims, self._doctor = solver, claims, Doctor(solver, claims)
+        self._once_right: Case | None = None
 
     def examine(self, name: str) -> Examination:
         check, tol = CHECKS[name], self.claims.tol
         if check is MEMORY:
             return self._examine_memory()
         if check is ARGUMENTS:
-            return self._concluded(
-                name, try_arguments(self.solver, list(check.cases(self.claims)), self.claims)
+            trials = try_arguments(self.solver, list(check.cases(self.claims)), self.claims)
+            return (
+                self._concluded(name, trials) if trials else not_run(name, "no call returned", skipped=False)
             )
         if not (trials := attempt_all(self.solver, check.cases(self.claims), tol)):
             return not_run(name, "no instance could be certified", skipped=False)
-        causes = self._doctor.causes(trials)
         worst = max(trials, key=lambda trial: trial.severity)
-        return self._concluded(
-            name, trials, causes, shrink(self.solver, worst, tol) if worst.failed else None
-        )
+        if self._has_drifted(trials):
+            return replace(self._concluded(name, trials, [DRIFTS]), varied=True)
+        smallest = shrink(self.solver, worst, tol) if worst.failed else None
+        return self._concluded(name, trials, self._doctor.causes(trials), smallest)
+
+    def _has_drifted(self, trials: Sequence[Trial]) -> bool:
+        """After a wrong answer, whether the first case that the solver got right now goes wrong too."""
+        if self._once_right is None:
+            self._once_right = next((trial.case for trial in trials if not trial.failed), None)
+        if self._once_right is None or not any(
+            t.failed and t.reply.ending in ("returned", "raised") for t in trials
+        ):
+            return False
+        return attempt(self.solver, self._once_right, self.claims.tol).failed
 
     def replay(self, failure: Failure) -> Examination:
         *_, trial = attempt_all(self.solver, [*failure.history, failure.case], self.claims.tol)
@@ -75,11 +88,13 @@ class Examiner:
         if memory.lapse:
             trials = [trial for trial in memory.trials if not trial.failed] + [memory.lapse]
             result = self._concluded(MEMORY.name, trials, [CARRIES_STATE], history=memory.history)
+        elif failed := [trial for trial in memory.trials if trial.failed]:
+            reason = (
+                f"it fails here, but earlier calls were not shown to be the cause; {_described(failed[0])}"
+            )
+            result = not_run(MEMORY.name, reason, skipped=False)
         else:
-            result = self._concluded(MEMORY.name, memory.trials, self._doctor.causes(memory.trials))
-            if result.failure:
-                detail = f"{result.finding.detail}; earlier calls were not shown to be the cause"
-                result = replace(result, finding=replace(result.finding, detail=detail))
+            result = self._concluded(MEMORY.name, memory.trials)
         return replace(result, varied=memory.varied)
 
     def _concluded(
@@ -102,9 +117,9 @@ class Examiner:
             max((trial.ratio for trial in measured), default=None),
             reproduce="",
             title=CHECKS[name].title,
-            detail=f"{worst.outcome} on {failed} of {len(trials)}. {_described(worst)}" if failed else "",
+            detail=f"{worst.outcome} on {failed} of {len(trials)}; {_described(worst)}" if failed else "",
             notes=[f"Diagnosis: {cause}." for cause in causes]
-            + ([f"Shrunk to {_size(kept.case)}: {kept.message}."] if kept is not worst else []),
+            + ([f"Shrunk: {_described(kept)}."] if kept is not worst else []),
             observations=[_observation(trial, tol) for trial in measured],
             extra={
                 "outcome": str(worst.outcome),
@@ -126,7 +141,7 @@ def _size(case: Case) -> str:
 
 def _described(trial: Trial) -> str:
     """A solver's own words may hold control characters, which must not reach a terminal."""
-    text = f"At worst ({trial.case.label}, {_size(trial.case)}): {trial.message}"
+    text = f"{trial.case.label}, {_size(trial.case)}: {trial.message}"
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 

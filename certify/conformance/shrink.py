@@ -21,7 +21,7 @@ def shrink(solver: Solver, trial: Trial, tol: float) -> Trial:
         return trial
     calls = CALLS_AFTER_DEATH if trial.reply.ending == "died" else CALLS
     tried = {trial.case.shape}
-    for case in _smaller(trial.case):
+    for case in smaller_cases(trial.case):
         if case.shape in tried:
             continue
         tried.add(case.shape)
@@ -33,7 +33,7 @@ def shrink(solver: Solver, trial: Trial, tol: float) -> Trial:
     return trial
 
 
-def _smaller(case: Case) -> Iterator[Case]:
+def smaller_cases(case: Case) -> Iterator[Case]:
     """Smallest first. Each number of columns is tried with the fewest rows, a square, a wide shape, and all rows."""
     m, n = case.shape
     by_need = _columns_by_need(case)

@@ -15,7 +15,7 @@ from certify.parallel import Crash, spread
 
 from .catalog import BASELINE, MEMORY
 from .check import Claims
-from .examine import CARRIES_STATE, Examination, Examiner, not_run
+from .examine import Examination, Examiner, not_run
 from .process import Child, LoadError, Target
 
 IDLE_SECONDS = 10  # a cluster's workers outlive the run, so a child that is not used again is stopped
@@ -56,9 +56,10 @@ def examine_all(
 
     with closing(results([(name,) for name in names])) as steps:
         for _ in steps:
-            if _obstacle(done, names) or _varied(done):
+            # Wait for the first two, so that the decision does not depend on which of them ends first.
+            if all(name in done for name in names[:2]) and (_obstacle(done) or _varied(done)):
                 break
-    if obstacle := _obstacle(done, names):
+    if obstacle := _obstacle(done):
         name, reason = obstacle
         done = {n: done[n] if n == name else not_run(n, f"not run: {reason}", skipped=False) for n in names}
     elif _varied(done):
@@ -67,16 +68,13 @@ def examine_all(
 
 
 def _varied(done: dict[str, Examination]) -> bool:
-    return MEMORY.name in done and done[MEMORY.name].varied
+    return any(examination.varied for examination in done.values())
 
 
-def _obstacle(done: dict[str, Examination], names: Sequence[str]) -> tuple[str, str] | None:
+def _obstacle(done: dict[str, Examination]) -> tuple[str, str] | None:
     """The finding, if there is one, after which no other would mean anything; and why."""
-    if MEMORY.name in names and MEMORY.name not in done:
-        return None
-    if _varied(done):
-        lapsed = CARRIES_STATE in done[MEMORY.name].finding.extra["diagnosis"]
-        return (MEMORY.name, "answers depend on earlier calls") if lapsed else None
+    if MEMORY.name in done and done[MEMORY.name].finding.verdict == "violated":
+        return MEMORY.name, "answers depend on earlier calls"
     if BASELINE.name in done and done[BASELINE.name].mute:
         return BASELINE.name, "the simplest cases got no answer"
     return None

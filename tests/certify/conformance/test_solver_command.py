@@ -1,0 +1,226 @@
+"""`certify solver`, as a user runs it."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from certify.cli import cli
+from certify.conformance.calls import InProcess
+from certify.conformance.catalog import CHECKS
+from certify.conformance.check import Claims
+from certify.conformance.command import Command
+from certify.conformance.judge import Outcome, attempt
+from certify.conformance.process import Child, LoadError, Target
+
+OCTAVE_SOLVER = Path(__file__).parents[3] / "benchmarks" / "adapters" / "with_octave.m"
+SOURCE = """
+import ctypes, time
+import numpy as np
+
+def right(A, y, lam, x=None):
+    print("a solver may print")
+    step = 0.5 / np.linalg.norm(A, 2) ** 2
+    x = ahead = np.zeros(A.shape[1]) if x is None else x
+    for k in range(200):
+        v = ahead - 2 * step * A.T @ (A @ ahead - y)
+        x, last = np.sign(v) * np.maximum(abs(v) - step * lam, 0), x
+        ahead = x + k / (k + 3) * (x - last)
+    return x
+
+def doubled(A, y, lam):
+    return right(A, y, 2 * lam)
+
+def fragile(A, y, lam):
+    if not y.any():
+        ctypes.string_at(0)
+    if len(y) == 1:
+        time.sleep(600)
+    if A.shape[1] == 1:
+        raise RuntimeError("<script>alert(1)</script> \\x1b[31m")
+    return right(A, y, lam)
+
+def silent(A, y, lam):
+    return None
+
+first, last = {}, {}
+
+def forgetful(A, y, lam):
+    return right(first.setdefault(A.shape, A), y, lam)
+
+def warm(A, y, lam):
+    last[A.shape] = right(A, y, lam, 1e-3 * last.get(A.shape, np.zeros(A.shape[1])))
+    return last[A.shape]
+
+def two(A, y):
+    pass
+"""
+
+
+@pytest.fixture
+def validate(certify, tmp_path):
+    """Validate a function of the user's own `solvers.py`; return the exit status and the findings by name."""
+    (tmp_path / "solvers.py").write_text(SOURCE)
+
+    def run(function, *only, options=()):
+        chosen = [word for name in only for word in ("--only", name)]
+        done = certify("solver", f"solvers.py:{function}", "--problem", "lasso", "--json", *chosen, *options)
+        return done.returncode, {finding["id"]: finding for finding in json.loads(done.stdout)["findings"]}
+
+    return run
+
+
+def first_case(name, problem="lasso"):
+    return next(CHECKS[name].cases(Claims(problem)))
+
+
+def test_a_right_solver_passes_with_its_skips_shown(validate, tmp_path):
+    status, findings = validate(
+        "right", "basic.gaussian", "bounds", "data", "complex", options=["--waive", "data"]
+    )
+    assert status == 0
+    assert findings["bounds.null-space"]["verdict"] == "holds"
+    assert [findings[name]["detail"] for name in ("data.zero", "complex.basic")] == [
+        "waived",
+        "not declared: complex",
+    ]
+    assert "Accuracy against time" in (tmp_path / "reports/latest/solver/index.html").read_text()
+
+
+def test_a_failure_replays_until_it_is_mended(validate, certify):
+    status, findings = validate("doubled", "basic.gaussian")
+    words = shlex.split(findings["basic.gaussian"]["reproduce"])[1:]
+    replayed = certify(*words)
+    assert (status, replayed.returncode) == (1, 1)
+    assert "Diagnosis: solves the problem at 2λ" in replayed.stdout
+    assert certify(*[word.replace("doubled", "right") for word in words]).returncode == 0
+
+
+def test_a_segfault_a_hang_and_an_exception_are_one_finding_each(validate, tmp_path):
+    only = "data.zero", "shape.one-row", "shape.one-column", "scale.data"
+    status, findings = validate("fragile", *only, options=["--timeout", "3"])
+    assert status == 1
+    assert [findings[name]["extra"]["outcome"] for name in only] == [
+        "crashed",
+        "timed out",
+        "crashed",
+        "passed",
+    ]
+    assert "signal 11" in findings["data.zero"]["detail"]
+    page = (tmp_path / "reports/latest/solver/index.html").read_text()
+    assert "&lt;script&gt;alert" in page
+    assert "\x1b" not in page
+
+
+def test_a_solver_that_never_answers_is_one_finding(validate):
+    status, findings = validate("silent", "basic", "shape.tall")
+    assert status == 1
+    assert [finding["verdict"] for finding in findings.values()] == ["violated", *["undecided"] * 3]
+
+
+def test_state_is_one_finding_and_replays_with_its_history(validate, certify):
+    _, findings = validate("forgetful", "behaviour.no-state", "basic.gaussian")
+    assert findings["behaviour.no-state"]["extra"]["diagnosis"] == ["carries state between calls"]
+    assert findings["basic.gaussian"]["verdict"] == "undecided"
+    assert certify(*shlex.split(findings["behaviour.no-state"]["reproduce"])[1:]).returncode == 1
+
+
+def test_findings_do_not_depend_on_the_spread_even_with_warm_starts(validate):
+    only = "behaviour", "invariance", "parameter.small"
+    alone = validate("warm", *only, options=["--jobs", "1"])
+    assert alone == validate("warm", *only, options=["--jobs", "2"])
+    assert alone[1]["behaviour.no-state"]["verdict"] == "holds"
+
+
+def test_a_cluster_gives_the_same_findings(validate):
+    distributed = pytest.importorskip("distributed")
+    only = "basic.gaussian", "scale.data", "data.zero"
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+        spread = validate("doubled", *only, options=["--scheduler", cluster.scheduler_address])
+    assert spread == validate("doubled", *only, options=["--jobs", "1"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "name one solver"),
+        ("a.py:f", "--problem"),
+        ("a.py:f --problem lasso --tol 0", "tol must be between"),
+        ("a.py:f --problem lasso --timeout nan", "--timeout must be positive"),
+        ("a.py:f --problem lasso --waive nothing", "no check is called 'nothing'"),
+        ("a.py:f --problem lasso --only parameter.infeasible", "none of the chosen checks applies"),
+        ("a.py:f --problem lasso", "there is no file a.py"),
+        ("a.py:f --replay absent.npz", "absent.npz does not exist"),
+        ("--command x --problem lasso --operators", "excludes --operators"),
+    ],
+)
+def test_bad_usage_names_its_cause(arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(cli, ["solver", "--jobs", "1", *arguments.split()])
+    assert result.exit_code == 2
+    assert cause in result.output
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [(SOURCE, "must be callable as"), ("import os; os._exit(4)", "exited with status 4")]
+)
+def test_a_solver_that_cannot_be_loaded_is_bad_input(tmp_path, source, cause):
+    (tmp_path / "mine.py").write_text(source)
+    with Child(Target("mine.py:two", folder=tmp_path)) as child, pytest.raises(LoadError, match=cause):
+        child(first_case("basic.gaussian").call())
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome", "words"),
+    [
+        ("echo 'error: no licence'; exit 3", Outcome.CRASHED, "exited with status 3: error: no licence"),
+        ("kill -SEGV $$", Outcome.CRASHED, "signal 11"),
+        ("true", Outcome.CRASHED, "wrote no output file"),
+        ('cp "$0" "$1"', Outcome.SHAPE, "its output has no variable 'x'"),
+    ],
+)
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
+def test_a_command_that_gives_no_answer(script, outcome, words):
+    trial = attempt(InProcess(Command(shlex.join(["sh", "-c", script]))), first_case("basic.gaussian"), 1e-4)
+    assert trial.outcome is outcome
+    assert words in trial.message
+
+
+@pytest.mark.skipif(not shutil.which("octave"), reason="needs Octave")
+def test_an_octave_solver_passes_and_its_missing_conjugate_is_caught(certify, tmp_path):
+    def run(source, *options):
+        (tmp_path / "my solver.m").write_text(source)
+        return certify("solver", "--command", "octave -qf 'my solver.m' {input} {output}", *options)
+
+    source, claims = OCTAVE_SOLVER.read_text(), ["--problem", "lasso", "--complex", "--weights"]
+    right = run(source, *claims, "--only", "weights.complex", "--only", "shape.one-column")
+    assert "2 holds, 0 violated" in right.stdout
+    faulty = source.replace("(A' * (y", "(A.' * (y").replace("1:1e6", "1:100")
+    wrong = run(faulty, *claims, "--only", "complex.mixed")
+    assert wrong.returncode == 1
+    assert "seems to miss a conjugate" in wrong.stdout
+    assert run(source, "--replay", "reports/latest/solver/failures/complex.mixed.mat").returncode == 0
+
+
+def test_pytest_runs_the_checks_beside_a_users_own_solvers_module(tmp_path):
+    (tmp_path / "solvers.py").write_text(SOURCE)
+    (tmp_path / "test_mine.py").write_text(
+        "from certify.testing import parametrize_with_checks\n"
+        "import solvers\n"
+        "def mine(A, y, lam):\n"
+        "    from solvers import right\n"
+        "    return right(A, y, lam)\n"
+        "@parametrize_with_checks(mine, 'lasso', only=['basic.gaussian', 'parameter.small', 'sparse.basic'])\n"
+        "def test_mine(check):\n"
+        "    check()\n"
+        "    assert __import__('solvers') is solvers\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--disable-plugin-autoload"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert "1 failed, 1 passed, 1 skipped" in done.stdout
+    assert "test_mine[parameter.small]" in done.stdout
