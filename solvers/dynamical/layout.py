@@ -1,0 +1,106 @@
+"""Whether a layout of sensors recovers every state, in how many steps, and how stably."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..inputs import Matrix
+from .exact import exact_span
+from .frame import Factored, Frame, growth_rate
+from .system import as_dynamics, as_sites, as_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The judgement of `sites`.
+
+    `verdict` is "recovers" if the lower frame bound stands clear of rounding, "fails" if the samples miss a
+    direction exactly, and "undecided" if they miss none but floating point cannot see one. `rank` is the exact
+    rank of the samples, and `steps_needed` is the least number of steps with full rank, if any has.
+    `frames` holds the frame bounds at each number of steps tried, and `frame` is the best conditioned.
+    `direction` is a unit state whose samples vanish, exactly or to rounding, unless the layout recovers.
+    """
+
+    verdict: Literal["recovers", "fails", "undecided"]
+    sites: np.ndarray
+    states: int
+    rank: int
+    steps_needed: int | None
+    frames: tuple[Frame, ...]
+    direction: np.ndarray | None
+
+    @property
+    def frame(self) -> Frame:
+        return min(self.frames, key=lambda frame: frame.condition)
+
+    @property
+    def reason(self) -> str:
+        """The verdict in a sentence."""
+        needed, seen = self.steps_needed, f"{self.rank} of {self.states} dimensions"
+        if self.verdict == "recovers":
+            return f"These sites recover every state, from {_steps(needed)} on"
+        if self.verdict == "undecided":
+            return (
+                f"Floating point cannot tell: taken as exact numbers the samples have full rank after {_steps(needed)},"
+                " but those of one direction are no larger than rounding"
+            )
+        if needed:
+            return (
+                f"In {_steps(self.frame.steps)} these sites see only {seen}; full rank takes {_steps(needed)}"
+            )
+        return f"These sites see only {seen}, and no number of steps shows them the rest"
+
+    def __repr__(self) -> str:
+        return f"Layout({len(self.sites)} sites: {self.reason})"
+
+
+def judge_layout(A: Matrix, sites: ArrayLike, steps: int | None = None) -> Layout:
+    """Judge the samples (Aᵏx)[sites] for k < steps. By default, try as many steps as the layout needs and more."""
+    A = as_dynamics(A)
+    sites, n = as_sites(sites, A.shape[0]), A.shape[0]
+    steps = None if steps is None else as_steps(steps)
+    span = exact_span(A, sites)
+    stall = len(span.ranks)
+    rank, needed = span.ranks[min(steps or stall, stall) - 1], stall if span.ranks[-1] == n else None
+    horizons = [steps] if steps else sorted({stall, min(4 * stall, n), n}) if needed else [stall]
+    tried = [Factored(A, sites, horizon) for horizon in horizons]
+    if (rank == n and not any(factored.resolved for factored in tried)) or not tried[0].finite:
+        # Dynamics that grow or fade fast drown the other steps' samples, though each is accurate in itself.
+        tried.append(Factored(A, sites, horizons[0], growth_rate(A, horizons[0])))
+        if tried[-1].resolved:
+            tried = tried[-1:]
+    frames = tuple(factored.frame for factored in tried[: len(horizons)])
+    if any(factored.resolved for factored in tried):
+        return Layout("recovers", sites, n, n, needed or horizons[0], frames, None)
+    direction = span.invisible
+    if direction is None:
+        direction = next((f.weakest() for f in reversed(tried) if f.finite), None)
+    if direction is None:
+        raise ValueError(
+            f"the powers of A overflow within {_steps(horizons[0])}; rescale the states, or take fewer"
+        )
+    return Layout(
+        "undecided" if rank == n else "fails", sites, n, rank, needed, frames, _normalised(direction)
+    )
+
+
+def describe_direction(direction: np.ndarray, first: int = 0, terms: int = 6) -> str:
+    """The largest entries of a state, as in `0.707·e[1] - 0.707·e[14]`. States are numbered from `first`."""
+    sizes = np.abs(direction)
+    present = np.flatnonzero(sizes > 1e-9 * sizes.max())
+    shown = np.sort(present[np.argsort(-sizes[present].round(9), kind="stable")[:terms]])
+    number = "({:.3g})" if np.iscomplexobj(direction) else "{:.3g}"
+    text = " + ".join(f"{number.format(direction[i])}·e[{i + first}]" for i in shown).replace("+ -", "- ")
+    return text + (f" and {len(present) - terms} more terms" if len(present) > terms else "")
+
+
+def _normalised(direction: np.ndarray) -> np.ndarray:
+    """Unit length, with the first of the largest entries positive."""
+    unit = direction / np.linalg.norm(direction)
+    return unit / np.sign(unit[np.abs(unit).round(9).argmax()]) + 0.0
+
+
+def _steps(count: int | None) -> str:
+    return "1 step" if count == 1 else f"{count} steps"
