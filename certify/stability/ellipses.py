@@ -12,16 +12,24 @@ _TEXT = (
 )
 
 
-def ellipses(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """An image in [0, 1] of 20 to 44 overlapping ellipses on black."""
-    count = int(rng.integers(20, 45))
-    centres, axes = rng.uniform(-0.75, 0.75, (2, count)), rng.uniform(0.03, 0.2, (2, count))
-    angles, values = rng.uniform(0, np.pi, count), rng.uniform(0.1, 0.6, count)
-    down, across = (np.linspace(-1, 1, side) for side in shape)
-    x, y = down[:, None, None] - centres[0], across[None, :, None] - centres[1]
-    cos, sin = np.cos(angles), np.sin(angles)
-    inside = ((x * cos + y * sin) / axes[0]) ** 2 + ((y * cos - x * sin) / axes[1]) ** 2 <= 1
-    return np.clip(inside @ values, 0, 1)
+def ellipses(shape: tuple[int, ...], rng: np.random.Generator, *, clearing: bool = False) -> np.ndarray:
+    """An image in [0, 1] of 20 to 44 overlapping ellipses on black.
+
+    A `clearing` leaves room for the text in the middle. At the border, where no training image has content, a
+    network would lose it for that reason alone.
+    """
+    down, across = np.meshgrid(*(np.linspace(-1, 1, side) for side in shape), indexing="ij", sparse=True)
+    reserved = (np.abs(down) < 0.14) & (np.abs(across) < 0.4) & clearing
+    image, missing = np.zeros(shape), rng.integers(20, 45)
+    while missing:
+        x, y = down - rng.uniform(-0.75, 0.75), across - rng.uniform(-0.75, 0.75)
+        (a, b), angle = rng.uniform(0.03, 0.2, 2), rng.uniform(0, np.pi)
+        cos, sin = np.cos(angle), np.sin(angle)
+        inside = ((x * cos + y * sin) / a) ** 2 + ((y * cos - x * sin) / b) ** 2 <= 1
+        if not inside[reserved].any():
+            image += rng.uniform(0.1, 0.6) * inside
+            missing -= 1
+    return np.minimum(image, 1)
 
 
 def text_detail(image: np.ndarray) -> np.ndarray:
@@ -35,7 +43,10 @@ def text_detail(image: np.ndarray) -> np.ndarray:
     sums = np.pad(edges.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
     h, w = window
     roughness = sums[h:, w:] - sums[:-h, w:] - sums[h:, :-w] + sums[:-h, :-w]
-    top, left = np.unravel_index(roughness.argmin(), roughness.shape)
+    flattest = np.argwhere(roughness <= roughness.min() + 1e-9 * sums.max())
+    top, left = flattest[
+        np.abs(2 * flattest + window - image.shape).sum(axis=1).argmin()
+    ]  # nearest the middle
     detail = np.zeros(image.shape)
     detail[top : top + h, left : left + w] = np.pad(letters, stroke)[:h, :w]
     return CONTRAST * np.abs(image).max() * detail

@@ -17,7 +17,7 @@ from .baseline import FirenetMap
 from .ellipses import ellipses
 from .maps import Reconstruction
 from .networks import Automap, UNet, train
-from .scenes import Scene, default_sampling, make_scene
+from .scenes import Scene, default_sampling, default_signal, make_scene
 
 RADII = (0.01, 0.05)  # as shares of ‖y‖
 TRAINING_NOISE = 0.5  # the longest, as a share of ‖y‖
@@ -33,7 +33,7 @@ class Size:
     side: int = 64
     images: int = 3000
     test_images: int = 20
-    unet_steps: int = 1800
+    unet_steps: int = 2600
     automap_steps: int = 600
     attack_steps: int = 45
 
@@ -46,6 +46,7 @@ class Results:
     scene: Scene
     assessments: dict[str, Assessment]
     untrained: dict[str, float]
+    depths: dict[str, int]
     test_errors: dict[str, np.ndarray]
     photograph: np.ndarray
     on_photograph: dict[str, np.ndarray]
@@ -60,19 +61,17 @@ class Results:
 def run(size: Size, rng: np.random.Generator) -> Results:
     shape, seed = (size.side, size.side), int(rng.integers(2**32))
     A = default_sampling(shape, rng)
-    scene = make_scene(A, ellipses(shape, rng))
-    tests, images = (
-        np.array([ellipses(shape, rng) for _ in range(n)]) for n in (size.test_images, size.images)
-    )
-    networks, untrained = _trained(A, torch.tensor(images, dtype=torch.float32), size, scene, seed)
-    methods: dict[str, Callable[[Any], Any]] = {
-        ZERO_FILLING: lambda Y: A.H.apply(Y).real.reshape(len(Y), *shape),
-        **networks,
+    scene = make_scene(A, default_signal(A, rng))
+    tests = np.array([ellipses(shape, rng) for _ in range(size.test_images)])
+    images = torch.stack([torch.from_numpy(ellipses(shape, rng)).float() for _ in range(size.images)])
+    networks, untrained = _trained(A, images, size, scene, seed)
+    firenets = {
         FIRENET: FirenetMap(scene),
         STABILISED: FirenetMap(
             scene, after=lambda Y: networks[AUTOMAP](torch.as_tensor(Y).to(torch.complex64))
         ),
     }
+    methods = {ZERO_FILLING: lambda Y: A.H.apply(Y).real.reshape(len(Y), *shape), **networks, **firenets}
     maps = {name: Reconstruction(method, scene.y, batched=True) for name, method in methods.items()}
     radii, effort = [share * norm(scene.y) for share in RADII], Effort(steps=size.attack_steps)
     photo, Y = photograph(size=size.side), A.apply(tests.reshape(len(tests), -1))
@@ -81,6 +80,7 @@ def run(size: Size, rng: np.random.Generator) -> Results:
         scene,
         {name: assess(name, psi, scene, radii, effort, seed) for name, psi in maps.items()},
         untrained,
+        {name: firenet.net.depth for name, firenet in firenets.items()},
         {name: np.array(list(map(_error, psi.outputs(Y), tests))) for name, psi in maps.items()},
         photo,
         {name: psi.outputs(scene.measure(photo)[None])[0] for name, psi in maps.items()},

@@ -54,6 +54,7 @@ def _measurements(results: Results) -> Table:
     caption = (
         "Relative errors without noise, and the worst amplification found at each radius. The unreal part is the"
         " share of ‖e‖², at the smaller radius, in directions that no real image produces."
+        f" FIRENET takes {results.depths[FIRENET]} inner steps alone, and {results.depths[STABILISED]} after AUTOMAP."
     )
     return Table(caption, header, rows)
 

@@ -43,7 +43,7 @@ def make_scene(A: Matrix, signal: Any = None, y: Any = None, detail: Any = None)
         raise ValueError("the measurements are zero, so there is no size to set a radius or a detail against")
     background = adjoint_product(A, y).reshape(shape or N).squeeze() if signal is None else signal
     if detail is None:
-        detail = text_detail(background) if background.ndim == 2 else _spike(background)
+        detail = text_detail(background) if _is_image(background) else _spike(background)
     detail = _shaped(detail, "the detail", background.shape, N)
     return Scene(A, y.astype(np.result_type(y, A.dtype, detail)), detail, signal)
 
@@ -60,12 +60,17 @@ def default_sampling(shape: tuple[int, ...], rng: np.random.Generator) -> Fourie
 def default_signal(A: Matrix, rng: np.random.Generator) -> np.ndarray:
     """Ellipses under the mask of an image; otherwise one spike for every ten measurements."""
     signal = np.zeros(A.mask.shape if hasattr(A, "mask") else A.shape[1]).squeeze()
-    if signal.ndim == 2:
-        return ellipses(signal.shape, rng)
+    if _is_image(signal):
+        return ellipses(signal.shape, rng, clearing=True)
     count = max(min(A.shape) // 10, 1)
     values = rng.choice([-1, 1], count) * rng.uniform(0.5, 1, count)
     signal.flat[rng.choice(signal.size, count, replace=False)] = values
     return signal
+
+
+def _is_image(signal: np.ndarray) -> bool:
+    """Whether there is room for ellipses and text."""
+    return signal.ndim == 2 and min(signal.shape) >= 8
 
 
 def _shaped(value: Any, name: str, shape: tuple[int, ...] | None, size: int) -> np.ndarray:

@@ -40,8 +40,9 @@ def test_firenet_recovers_spikes_at_any_scale(scale):
     assert found.error < 0.01 and found.detail_survives
 
 
-def test_firenet_takes_an_image_with_odd_sides():
-    scene = scene_for(FourierSampling(np.ones((13, 21), bool)))
+@pytest.mark.parametrize("shape", [(13, 21), (2, 2), (3, 50), (4, 4, 4)])
+def test_firenet_takes_an_image_of_any_shape(shape):
+    scene = scene_for(FourierSampling(np.ones(shape, bool)))
     assert judged(FirenetMap(scene), scene).error < 0.01
 
 
