@@ -122,6 +122,7 @@ def _validate(
 
     claims = Claims(**declared)
     planned = plan(claims, only, waive)
+    output.mkdir(parents=True, exist_ok=True)
     total = sum(not skip for skip in planned.values())
     with progress("Checking", total) as update:
         examinations = examine_all(

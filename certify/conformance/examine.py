@@ -106,7 +106,10 @@ class Examiner:
         history: Sequence[Case] = (),
     ) -> Examination:
         tol, ranked = self.claims.tol, sorted(trials, key=lambda trial: trial.severity, reverse=True)
-        worst, failed = ranked[0], sum(trial.failed for trial in trials)
+        worst, outcomes = ranked[0], Counter(str(trial.outcome) for trial in ranked)
+        failed = ", ".join(
+            f"{outcome} on {n}" for outcome, n in outcomes.items() if outcome != Outcome.PASSED
+        )
         measured = [trial for trial in ranked if trial.error is not None]
         kept = smallest or worst
         finding = Finding(
@@ -117,13 +120,13 @@ class Examiner:
             max((trial.ratio for trial in measured), default=None),
             reproduce="",
             title=CHECKS[name].title,
-            detail=f"{worst.outcome} on {failed} of {len(trials)}; {_described(worst)}" if failed else "",
+            detail=f"{failed} of {len(trials)}; {_described(worst)}" if failed else "",
             notes=[f"Diagnosis: {cause}." for cause in causes]
             + ([f"Shrunk: {_described(kept)}."] if kept is not worst else []),
             observations=[_observation(trial, tol) for trial in measured],
             extra={
                 "outcome": str(worst.outcome),
-                "outcomes": dict(Counter(str(trial.outcome) for trial in ranked)),
+                "outcomes": dict(outcomes),
                 "diagnosis": list(causes),
             },
         )

@@ -1,5 +1,6 @@
 """Make a failing case smaller, by steps that keep its planted minimiser optimal."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,11 +27,20 @@ def shrink(solver: Solver, trial: Trial, tol: float) -> Trial:
             continue
         tried.add(case.shape)
         smaller = attempt(solver, case, tol)
-        if smaller.outcome is trial.outcome and (smaller.ratio or CLEARLY) >= min(trial.ratio or 0, CLEARLY):
+        if _fails_alike(smaller, trial):
             return smaller
         if len(tried) > calls or smaller.outcome is Outcome.TIMED_OUT:
             break
     return trial
+
+
+def _fails_alike(smaller: Trial, trial: Trial) -> bool:
+    if smaller.outcome is not trial.outcome:
+        return False
+    if trial.ratio is not None:
+        return (smaller.ratio or 0) >= min(trial.ratio, CLEARLY)
+    # A tiny case can raise for a reason of its own, so compare the messages apart from their numbers.
+    return re.sub(r"\d+", "", smaller.message) == re.sub(r"\d+", "", trial.message)
 
 
 def smaller_cases(case: Case) -> Iterator[Case]:

@@ -42,7 +42,7 @@ def summarise(
     settings["declared"] = ", ".join(a for a in ABILITIES if getattr(claims, a)) or "real dense data only"
     exhibits: list[Table | Figure] = []
     if rows := [(cause, ", ".join(names)) for cause, names in causes(findings).items()]:
-        exhibits.append(Table("What seems to be wrong.", ("Diagnosis: the solver", "Bears on"), rows))
+        exhibits.append(Table("What seems to be wrong.", ("Diagnosis", "Bears on"), rows))
     if points := [point for examination in examinations for point in examination.points]:
         exhibits.append(_accuracy_against_time(points, claims.tol))
     return Results(f"Validation of {solver}", findings, {"solver": solver, **settings}, exhibits)

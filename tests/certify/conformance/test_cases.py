@@ -1,5 +1,7 @@
 """The planted answers are right, so a right solver is never accused."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -95,3 +97,8 @@ def test_reference_passes(problem):
         return reference(PROBLEMS[problem](A, y, parameter))
 
     assert check_solver(ours, problem, tol=1e-8, only=["columns", "parameter", "data"]).counts["holds"] >= 10
+
+
+def test_the_manual_lists_every_check():
+    manual = (Path(__file__).parents[3] / "docs" / "validating-solvers.md").read_text(encoding="utf-8")
+    assert [name for name, check in CHECKS.items() if f"| `{name}` | {check.title} |" not in manual] == []
