@@ -1,0 +1,155 @@
+"""`python -m benchmarks.scorecard [--write] [NAME...]`: run the solver checks on public solvers.
+
+`--write` fills the tables of reports/scorecard.md. Names choose the rows whose solver contains one of them.
+"""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from certify.conformance.catalog import ARGUMENTS, CHECKS, MEMORY, plan
+from certify.conformance.check import Claims
+from certify.conformance.diagnosis import Doctor
+from certify.conformance.examine import Examiner
+from certify.conformance.judge import Outcome, Trial, attempt_all
+from certify.conformance.process import Child, Target
+from certify.parallel import Crash, spread
+
+from . import promises
+from .harness import machine, publish, table
+
+ROOT = Path(__file__).parent.parent
+PACKAGES = (
+    "scikit-learn",
+    "celer",
+    "skglm",
+    "spgl1",
+    "pyproximal",
+    "pylops",
+    "sigpy",
+    "cvxpy",
+    "clarabel",
+    "osqp",
+)
+TIMEOUT = 90  # skglm compiles during its first call
+INSIDE = "inside its tolerance"
+COLUMNS = ("right", INSIDE, "silent", "warned", "no answer")
+PAGE = "../../reports/scorecard"  # from docs/benchmarks
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An `adapter` as MODULE:FUNCTION, with the stopping rule it documents and its default and tight tolerances."""
+
+    solver: str
+    problem: str
+    adapter: str
+    promise: promises.Promise | None = None
+    tolerances: tuple[float, float] = (1e-4, 1e-12)
+    complex: bool = False
+
+
+ENTRIES = [
+    Entry("scikit-learn `Lasso`", "lasso", "with_sklearn:lasso", promises.gap_against_data),
+    Entry("scikit-learn `LassoLars`", "lasso", "with_sklearn:lars"),
+    Entry("scikit-learn `MultiTaskLasso`", "joint", "with_sklearn:joint", promises.gap_against_data),
+    Entry("celer `Lasso`", "lasso", "with_celer:lasso", promises.gap_against_data),
+    Entry("skglm `Lasso`", "lasso", "with_skglm:lasso", promises.gradient_violation),
+    Entry("skglm `SqrtLasso`", "sr-lasso", "with_skglm:sr_lasso", promises.gradient_violation, (1e-4, 1e-10)),
+    Entry("skglm `MultiTaskLasso`", "joint", "with_skglm:joint", promises.gradient_violation),
+    Entry("spgl1", "qcbp", "with_spgl1:qcbp", promises.residual_near_radius, (1e-4, 1e-10), complex=True),
+    Entry("pyproximal FISTA", "lasso", "with_pyproximal:lasso", complex=True),
+    Entry("sigpy `LinearLeastSquares`", "lasso", "with_sigpy:lasso", complex=True),
+    Entry("sigpy `L2ConstrainedMinimization`", "qcbp", "with_sigpy:qcbp", complex=True),
+    Entry("CVXPY", "qcbp", "with_cvxpy:qcbp", promises.absolute_error, (1e-8, 1e-12), complex=True),
+    Entry("CVXPY", "lasso", "with_cvxpy:lasso", promises.absolute_error, (1e-5, 1e-12), complex=True),
+    Entry("CVXPY", "sr-lasso", "with_cvxpy:sr_lasso", promises.absolute_error, (1e-8, 1e-12), complex=True),
+    *(
+        Entry("sparse-certify `solve`", problem, f"ours:{problem.replace('-', '_')}", complex=True)
+        for problem in ("qcbp", "lasso", "sr-lasso", "joint")
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Score:
+    checks: int
+    answers: Counter[str]
+    failed: list[str]
+    worst: str
+    causes: list[str]
+
+
+Run = tuple[Entry, bool]  # and whether its settings are tight
+
+
+def score(run: Run) -> Score:
+    entry, tight = run
+    claims = Claims(entry.problem, complex=entry.complex)
+    names = [name for name, skip in plan(claims).items() if not skip]
+    target = Target(f"benchmarks.adapters.{entry.adapter}{'_tight' * tight}", timeout=TIMEOUT, folder=ROOT)
+    with Child(target) as child:
+        behaviour = {c.name: Examiner(child, claims).examine(c.name).finding for c in (MEMORY, ARGUMENTS)}
+        trials = {
+            n: attempt_all(child, CHECKS[n].cases(claims), claims.tol) for n in names if n not in behaviour
+        }
+        everything = [trial for each in trials.values() for trial in each]
+        causes = Doctor(child, claims).causes(everything)
+    failed = [name for name, each in trials.items() if any(trial.failed for trial in each)]
+    failed += [name for name, finding in behaviour.items() if finding.verdict == "violated"]
+    worst = max(everything, key=lambda trial: trial.severity)
+    words = f"{worst.case.label}: {worst.message.partition('; it warned')[0][:120]}" if worst.failed else ""
+    return Score(len(names), Counter(_column(entry, tight, t) for t in everything), failed, words, causes)
+
+
+def _column(entry: Entry, tight: bool, trial: Trial) -> str:
+    if trial.outcome is Outcome.SILENT:
+        excused = entry.promise and trial.x is not None and entry.promise(trial, entry.tolerances[tight])
+        return INSIDE if excused else "silent"
+    return {Outcome.PASSED: "right", Outcome.WARNED: "warned"}.get(trial.outcome, "no answer")
+
+
+def counts(scores: dict[Run, Score], tight: bool) -> str:
+    rows = [
+        (e.solver, e.problem, f"{s.checks - len(s.failed)} of {s.checks}", *(s.answers[c] for c in COLUMNS))
+        for (e, is_tight), s in scores.items()
+        if is_tight == tight
+    ]
+    return table(("solver", "problem", "checks passed", *COLUMNS), rows)
+
+
+def failures(scores: dict[Run, Score]) -> str:
+    rows = [
+        (e.solver, e.problem, "tight" if tight else "default", _listed(s), s.worst, "; ".join(s.causes[:2]))
+        for (e, tight), s in scores.items()
+        if s.failed
+    ]
+    return table(("solver", "problem", "settings", "checks failed", "worst answer", "diagnosis"), rows)
+
+
+def _listed(score: Score) -> str:
+    return "most" if len(score.failed) > score.checks / 2 else ", ".join(f"`{name}`" for name in score.failed)
+
+
+def main() -> None:
+    wanted = [word for word in sys.argv[1:] if word != "--write"]
+    entries = [entry for entry in ENTRIES if not wanted or any(word in entry.solver for word in wanted)]
+    runs = [
+        (e, tight) for e in entries for tight in (False, True) if not (tight and e.adapter.startswith("ours"))
+    ]
+    scores = {}
+    for run, result in spread(score, runs):
+        if isinstance(result, Crash):
+            raise SystemExit(f"{run[0].solver}: {result.message}\n{result.trace}")
+        print(f"{len(scores) + 1}/{len(runs)} {run[0].solver} {run[0].problem}", file=sys.stderr)
+        scores[run] = result
+    scores = {run: scores[run] for run in runs}
+    publish(PAGE, "default", counts(scores, tight=False))
+    publish(PAGE, "tight", counts(scores, tight=True))
+    publish(PAGE, "failures", failures(scores))
+    publish(PAGE, "versions", machine(*PACKAGES))
+
+
+if __name__ == "__main__":
+    main()
