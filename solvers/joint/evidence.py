@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import get_lapack_funcs, solve_triangular
 
 FADED = 1e-3  # a row that the data determine less than this is switched off
 
@@ -51,15 +51,13 @@ class Model:
 
     def at(self, rows: np.ndarray, h: np.ndarray) -> Posterior:
         """The posterior on `rows`, whose variances are h. All other rows are zero."""
-        A = self.A[:, rows]
-        inverse = _inverse_root(A * np.sqrt(h), self.variance)
-        B, W = inverse @ A, inverse @ self.V
+        B, W, diagonal = _whitened(self.A[:, rows], h, self.variance, self.V)
         energy = float(np.vdot(W, W).real)
         if self.decorrelated:
             W = np.linalg.qr(W)[0] * np.sqrt(energy / W.shape[1])
         G, q = B.conj().T @ W, np.vecdot(B.T, B.T).real
         weight = self.count / (1 if B.dtype.kind == "c" else 2)
-        cost = weight * (energy / self.count - 2 * np.log(np.abs(inverse.diagonal())).sum())
+        cost = weight * (energy / self.count + 2 * np.log(np.abs(diagonal)).sum())
         return Posterior(h, G, q, np.vecdot(G, G).real / (self.count * q), cost, weight)
 
     def learn(self, h: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
@@ -74,13 +72,22 @@ class Model:
         return rows, h
 
 
-def _inverse_root(B: np.ndarray, variance: float) -> np.ndarray:
-    """L⁻¹, for the lower triangular L with LL* = BB* + variance·I."""
-    cholesky, invert = get_lapack_funcs(("potrf", "trtri"), (B,))
-    if variance > 1e-9 * np.vdot(B, B).real:
-        C = B @ B.conj().T
+def _whitened(
+    A: np.ndarray, h: np.ndarray, variance: float, V: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """L⁻¹A, L⁻¹V and the diagonal of L, for the lower triangular L with LL* = C."""
+    on, roots = h > 0, np.sqrt(h)
+    scaled = A * roots
+    if variance > 1e-10 * h.sum():
+        cholesky, invert = get_lapack_funcs(("potrf", "trtri"), (A,))
+        C = scaled @ scaled.conj().T
         C.flat[:: len(C) + 1] += variance
         L = cholesky(C, lower=True)[0]
-    else:  # forming BB* would round the variance away
-        L = np.linalg.qr(np.vstack([B.conj().T, np.sqrt(variance) * np.eye(len(B))]), mode="r").conj().T
-    return invert(L, lower=True)[0]
+        inverse = invert(L, lower=True)[0]
+        return inverse @ A, inverse @ V, L.diagonal()
+    # Forming C would round the variance away. Only Q gives L⁻¹A accurately enough for the posterior mean.
+    Q, R = np.linalg.qr(np.vstack([scaled[:, on].conj().T, np.sqrt(variance) * np.eye(len(A))]))
+    B = np.empty_like(A)
+    B[:, on] = Q[: -len(A)].conj().T / roots[on]
+    B[:, ~on] = Q[-len(A) :].conj().T @ A[:, ~on] / np.sqrt(variance)
+    return B, solve_triangular(R, V, trans="C", check_finite=False), R.diagonal()

@@ -12,6 +12,8 @@ def is_unique(problem: Reduced, Z: np.ndarray, spark: int | None) -> bool:
     """Z must fit. `spark` is the caller's word on A; without it the coherence bounds it."""
     support = Z.any(axis=1)
     sparsity, rank = int(support.sum()), len(problem.sigma)
+    if problem.noise == 0 and len(problem.A) == len(Z):  # A is injective
+        return True
     if sparsity <= rank:
         return _by_signal_subspace(problem, support)
     if problem.noise > 0 or problem.sigma[-1] < 1000 * FEASIBILITY:
