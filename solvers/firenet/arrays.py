@@ -1,6 +1,5 @@
 """FIRENET on NumPy arrays: the products that suit each form of A."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,9 @@ def kernels_for(model: Model, y: np.ndarray, count: int) -> CompiledKernels:
     """Kernels for `count` rows of the type of y. They own scratch space, so each call gets its own."""
     A = model.A
     if model.is_ours:
-        return CompiledKernels(model, *_planned_maps(A, y.dtype, count), count)
+        from .planned import PlannedKernels
+
+        return PlannedKernels(model, y.dtype, count)
     if isinstance(A, np.ndarray) and A.size >= SCREENED_ENTRIES and count <= SCREENED_BATCH:
         return ScreenedKernels(model, y.dtype, count)
     return CompiledKernels(model, *model.kept((y.dtype,), lambda: row_maps(A, y.dtype)), count)
@@ -50,19 +51,9 @@ def row_maps(A: Matrix, dtype: np.dtype) -> tuple[Map, Map]:
 
 def _each_row(product: Map, length: int) -> Map:
     def apply(rows: np.ndarray) -> np.ndarray:
-        # Always a copy: a foreign operator may return its input, or one buffer again and again.
         out = np.empty((len(rows), length), rows.dtype)
         for i, row in enumerate(rows):
             out[i] = product(row)
         return out
 
     return apply
-
-
-def _planned_maps(A: Matrix, dtype: np.dtype, count: int) -> tuple[Map, Map]:
-    """Products into fixed buffers. The iteration holds Ax and its predecessor, so two of those take turns."""
-    from ..operators.stage import workspace
-
-    plan, (m, N) = A.plan(dtype, count), A.shape
-    products, gradient = cycle([workspace(count, m, dtype) for _ in range(2)]), workspace(count, N, dtype)
-    return lambda x: plan.forward(x, next(products)), lambda u: plan.adjoint(u, gradient)

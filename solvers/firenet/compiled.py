@@ -8,7 +8,7 @@ from numba import njit
 from .kernels import Kernels, Map
 from .model import Model
 
-# Enough to vectorise. Reciprocals stay exact, so an entry below its threshold becomes exactly zero.
+# Enough to vectorise sums, while division and square roots stay correctly rounded.
 compile_kernel = njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "reassoc", "contract"}
 )
@@ -25,7 +25,7 @@ class CompiledKernels(Kernels):
         return np.zeros(like.shape, like.dtype)
 
     def primal(self, x: np.ndarray, gradient: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        _shrink(x, gradient, total, self.thresholds, 1 / self.L)
+        shrink(x, gradient, total, self.thresholds, 1 / self.L, 0, x.shape[1])
         return x, total
 
     def dual(self, u: np.ndarray, Ax: np.ndarray, previous: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -34,16 +34,26 @@ class CompiledKernels(Kernels):
 
 
 @compile_kernel
-def _shrink(
-    x: np.ndarray, gradient: np.ndarray, total: np.ndarray, thresholds: np.ndarray, step: float
+def shrink(
+    x: np.ndarray,
+    gradient: np.ndarray,
+    total: np.ndarray,
+    thresholds: np.ndarray,
+    step: float,
+    start: int,
+    stop: int,
 ) -> None:
+    """Entries `start` to `stop` of each row. Most stay at zero, and cost neither a root nor a write."""
     for i in range(x.shape[0]):
-        for j in range(x.shape[1]):
+        for j in range(np.uint64(start), np.uint64(stop)):
             v = x[i, j] - step * gradient[i, j]
-            size = math.sqrt(v.real * v.real + v.imag * v.imag)
-            v *= 1 - thresholds[j] / max(size, thresholds[j])
-            x[i, j] = v
-            total[i, j] += v
+            square = v.real * v.real + v.imag * v.imag
+            if square > thresholds[j] * thresholds[j]:
+                v *= 1 - thresholds[j] / math.sqrt(square)
+                x[i, j] = v
+                total[i, j] += v
+            elif x[i, j] != 0:
+                x[i, j] = 0
 
 
 @compile_kernel

@@ -42,6 +42,10 @@ class Model:
     def __init__(self, A: Matrix, lam: float, weights: Any, L: float | None) -> None:
         self.A = as_matrix(_constant(A, "A"))
         self.is_ours = is_operator(self.A) and _is_ours(self.A)
+        if is_operator(self.A) and not self.is_ours:
+            from ..splitting.foreign import SINGLE_PRECISION, Foreign
+
+            self.A = Foreign(self.A, tol=SINGLE_PRECISION)
         self.lam = as_parameter(lam, "lam", positive=True)
         self.weights = as_weights(_constant(weights, "weights"), self.A.shape[1])
         self.L = step_norm(self.A, L)
@@ -88,7 +92,8 @@ def _constant(value: Any, name: str) -> Any:
         return value
     if value.requires_grad:
         raise ValueError(f"{name} is a constant of the network and gets no gradient; pass {name}.detach()")
-    return value.to_dense().numpy(force=True)
+    value = value.to_dense()
+    return (value if value.is_complex() else value.double()).numpy(force=True)
 
 
 def _leading_shape(array: Array, name: str, length: int, counted: str) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from ..inputs import Matrix, as_parameter
 from .iteration import Array, restart
 from .model import Batch
-from .restarted import UPSILON, Restarted, as_count
+from .restarted import MOST_RESTARTS, UPSILON, Restarted, as_count
 from .search import Search
 
 
@@ -61,13 +61,15 @@ class Firenet(Restarted):
         a, b = as_parameter(a, "a", positive=True), as_parameter(b, "b", positive=True)
         lam = a / b if lam is None else lam
         net = cls(A, lam=lam, inner=1, restarts=1 if restarts is None else restarts, delta=delta, **options)
-        net.inner = firenet.inner_steps(a, b, net.lam, net.L, net.upsilon)
+        inner = firenet.inner_steps(a, b, net.lam, net.L, net.upsilon)
+        net.inner = as_count(inner, "the p that these constants ask for")
         if restarts is None:
             if not (net.eps0 and net.delta):
                 raise ValueError(
                     "give restarts, or a positive delta and an eps0 of at least ‖y‖ to derive it from"
                 )
-            net.restarts = firenet.restarts(net.eps0, net.delta, net.upsilon)
+            restarts = firenet.restarts(net.eps0, net.delta, net.upsilon)
+            net.restarts = as_count(restarts, "the n that eps0 and delta ask for", MOST_RESTARTS)
         return net
 
     search = Search

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..inputs import Matrix, adjoint_product, as_parameter, is_operator, is_sparse
 
-GRAM_LIMIT = 2048  # the largest Gram matrix formed from a sparse matrix
-OPERATOR_GRAM_LIMIT = 256  # and from an operator, where Lanczos needs about as many products
+# The largest Gram matrices formed. Past these sides, Lanczos is the cheaper.
+DENSE_GRAM, SPARSE_GRAM, OPERATOR_GRAM = 1536, 512, 256
 LANCZOS_SLACK = 0.02
 LANCZOS_RISK = 1e-15
 
@@ -28,12 +28,14 @@ def step_norm(A: Matrix, L: float | None) -> float:
 def norm_bound(A: Matrix) -> float:
     """L ≥ ‖A‖: the operator's own bound, or the Gram matrix's top eigenvalue with room for rounding.
 
-    A large sparse matrix or foreign operator gets Lanczos from a random start, run until the theorem of
+    A large matrix or foreign operator gets Lanczos from a random start, run until the theorem of
     Kuczyński and Woźniakowski puts the chance that the inflated value is too small below 1e-15.
     """
     if hasattr(A, "norm_bound"):
         return float(A.norm_bound)
-    if min(A.shape) <= (OPERATOR_GRAM_LIMIT if is_operator(A) else GRAM_LIMIT if is_sparse(A) else math.inf):
+    limit = OPERATOR_GRAM if is_operator(A) else SPARSE_GRAM if is_sparse(A) else DENSE_GRAM
+    # An operator that is linear over the reals alone has no complex Gram matrix.
+    if min(A.shape) <= limit and getattr(A, "complex_linear", True):
         return _from_gram(A)
     steps = (math.log(1.648 * math.sqrt(2 * A.shape[0]) / LANCZOS_RISK) / math.sqrt(LANCZOS_SLACK) + 1) / 2
     return _lanczos(A, math.ceil(steps)) / math.sqrt(1 - LANCZOS_SLACK)

@@ -11,10 +11,13 @@ from .iteration import Array, Restart, schedule
 from .model import Batch, Model
 
 UPSILON = 1 / math.e  # the contraction per restart that needs the fewest layers in all
+MOST_RESTARTS, MOST_STEPS = 10**5, 10**9
 
 
-def as_count(value: Any, name: str) -> int:
-    number = as_parameter(value, name, positive=True)
+def as_count(value: Any, name: str, most: int = MOST_STEPS) -> int:
+    number = math.inf if isinstance(value, int) and value > most else as_parameter(value, name, positive=True)
+    if number > most:
+        raise ValueError(f"{name} is past the limit of {most:,}")
     if not number.is_integer():
         raise ValueError(f"{name} must be a whole number, but is {number:g}")
     return int(number)
@@ -35,7 +38,7 @@ class Restarted(Model, ABC):
         upsilon: float = UPSILON,
         eps0: float | None = None,
     ) -> None:
-        self.restarts = as_count(restarts, "restarts")
+        self.restarts = as_count(restarts, "restarts", MOST_RESTARTS)
         self.delta = as_parameter(delta, "delta")
         self.upsilon = as_parameter(upsilon, "upsilon", positive=True)
         if self.upsilon >= 1:

@@ -1,3 +1,4 @@
+import math
 import pickle
 import subprocess
 import sys
@@ -135,6 +136,7 @@ def test_a_used_network_can_be_sent_to_another_process(case):
         ({"inner": 0}, "inner must be positive"),
         ({"inner": 2.5}, "inner must be a whole number"),
         ({"inner": None}, "inner must be one real number"),
+        ({"inner": 1e12}, "past the limit"),
         ({"restarts": -1}, "restarts must be positive"),
         ({"delta": np.nan}, "delta must be finite"),
         ({"upsilon": 1}, "upsilon must lie between 0 and 1"),
@@ -184,3 +186,27 @@ def test_screening_changes_no_iterate(case, lam, scale):
     assert type(net.batch(y).kernels).__name__ == "ScreenedKernels"
     expected = published(A, y[1], 0 * A[0], np.linalg.norm(y[1]), lam, 15, 3, 0, weights, net.L / scale)
     assert_allclose(scale * net(y)[1], expected, atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("matvec", "rmatvec", "cause"),
+    [
+        (lambda x: x, None, "no adjoint"),
+        (lambda x: x, lambda u: 2 * u, "adjoint test"),
+        (lambda x: 1j * x, lambda u: -1j * u, "returned complex values"),
+    ],
+)
+def test_a_foreign_operator_is_tested_first(case, matvec, rmatvec, cause):
+    with pytest.raises(ValueError, match=cause):
+        Firenet(LinearOperator((32, 32), matvec, rmatvec, dtype=float), **case.options)
+
+
+def test_constants_give_the_least_guaranteed_network():
+    net = Firenet.from_constants(np.eye(3), a=1, b=4, delta=1e-3, eps0=2, L=1)
+    assert (net.lam, net.inner, net.restarts) == (0.25, math.ceil(8 * math.e), math.ceil(math.log(2000)))
+    with pytest.raises(ValueError, match="lam <= a/b"):
+        Firenet.from_constants(np.eye(3), a=1, b=4, lam=0.3, delta=0, restarts=3)
+    with pytest.raises(ValueError, match="give restarts"):
+        Firenet.from_constants(np.eye(3), a=1, b=4, delta=1e-3)
+    with pytest.raises(ValueError, match="past the limit"):
+        Firenet.from_constants(np.eye(3), a=1, b=1e12, delta=0, restarts=3)

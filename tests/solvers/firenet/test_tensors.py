@@ -58,6 +58,10 @@ def test_the_work_stays_on_the_device_of_the_input(case):
     net = Firenet(case.A, **case.options | {"inner": 2, "restarts": 2})
     x = net(torch.zeros(3, 20, device="meta"), case.x)
     assert (x.device.type, x.shape) == ("meta", (3, 32))
+    for sampling in (FourierSampling, WalshSampling):
+        A = imaging_operator(sampling)
+        x = Firenet(A, lam=0.1, inner=2, restarts=1, delta=0)(torch.zeros(3, A.shape[0], device="meta"))
+        assert (x.device.type, x.shape) == ("meta", (3, 64))
     with pytest.raises(ValueError, match="y is on meta but start is on cpu"):
         net(torch.zeros(20, device="meta"), torch.zeros(32))
 
