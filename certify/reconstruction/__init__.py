@@ -1,0 +1,1 @@
+"""Recover an image from simulated or measured samples: the work of `certify reconstruct`."""
