@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from certify.checking import Run, check, dropping, replacing, tighter
+from certify.checking import Run, Undecided, check, dropping, replacing, tighter
 from certify.checking.search import at, worst_case
 from certify.instances.candidates import ROUNDING, against
 from certify.instances.certified import Instance, any_matrix
@@ -79,6 +79,8 @@ class InnerRun:
 def _drawn(run: Run) -> tuple[InnerRun, np.ndarray]:
     """A run on any matrix, and its start. The instance has no sharpness constants, and none is used."""
     A = any_matrix(run)
+    if not A.any():
+        raise Undecided("The matrix is zero, so a run has nothing to show.")
     (m, N), is_complex = A.shape, np.iscomplexobj(A)
     x = sparse_signal(run.rng, N, 1 + N // 10, is_complex)
     e = noise(run.rng, m, 0.1 * norm(A @ x), is_complex)
