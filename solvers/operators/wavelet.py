@@ -2,16 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pywt
 
 from .filters import level_norm_bound, scaling_filter, wavelet_filter
 from .haar import LEVEL_KERNELS
 from .operator import Operator
+from .polyphase import FilterBank
 from .shapes import as_count, as_shape
 from .stage import Kernel, Stage, Tensor, workspace
 from .threads import in_parts
@@ -92,7 +91,9 @@ class Cascade(Stage):
     def kernels(self, dtype: np.dtype, batch: int) -> tuple[Kernel, Kernel]:
         scratch = [workspace(batch, math.prod(half), dtype) for half in self.halves[:2]]
         between = [scratch[level % 2] for level in range(len(self.halves) - 1)]
-        run_level = _haar_level if self.h.size == 2 else partial(_filter_level, self._bank())
+        run_level: Callable[..., None] = _haar_level
+        if self.h.size > 2:
+            run_level = FilterBank(self.h, self.g, len(self.halves[0]), self.shape[0], dtype, batch).level
 
         def run(image: np.ndarray, coefficients: np.ndarray, merge: bool) -> None:
             steps = list(zip([image, *between], [*between, coefficients], self.halves, strict=True))
@@ -100,9 +101,6 @@ class Cascade(Stage):
                 run_level(fine, coarse, coefficients, half, merge)
 
         return lambda x, out: run(x, out, False), lambda c, out: run(out, c, True)
-
-    def _bank(self) -> pywt.Wavelet:
-        return pywt.Wavelet(filter_bank=[self.h[::-1], self.g[::-1], self.h, self.g])
 
     def on_tensor(self, x: Tensor, adjoint: bool) -> Tensor:
         from .tensors import analyse, synthesise
@@ -115,24 +113,3 @@ def _haar_level(
 ) -> None:
     entries = len(fine) * math.prod(half) << len(half)
     in_parts(LEVEL_KERNELS[len(half)], half[0], entries, fine, coarse, coefficients, half, merge)
-
-
-def _filter_level(
-    bank: pywt.Wavelet,
-    fine: np.ndarray,
-    coarse: np.ndarray,
-    coefficients: np.ndarray,
-    half: tuple[int, ...],
-    merge: bool,
-) -> None:
-    size, axes = math.prod(half), range(1, len(half) + 1)
-    image = fine[:, : size << len(half)].reshape(len(fine), *(2 * side for side in half))
-    subbands = {
-        key: (coefficients if k else coarse)[:, k * size : (k + 1) * size].reshape(len(fine), *half)
-        for k, key in enumerate(_keys(len(half)))
-    }
-    if merge:
-        image[...] = pywt.idwtn(subbands, bank, "periodization", axes)
-    else:
-        for key, values in pywt.dwtn(image, bank, "periodization", axes).items():
-            subbands[key][...] = values
