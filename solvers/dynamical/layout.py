@@ -11,6 +11,8 @@ from .exact import exact_span
 from .frame import Factored, Frame, growth_rate
 from .system import as_dynamics, as_sites, as_steps
 
+SMALL = 300  # states
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -64,26 +66,43 @@ def judge_layout(A: Matrix, sites: ArrayLike, steps: int | None = None) -> Layou
     span = exact_span(A, sites)
     stall = len(span.ranks)
     rank, needed = span.ranks[min(steps or stall, stall) - 1], stall if span.ranks[-1] == n else None
-    horizons = [steps] if steps else sorted({stall, min(4 * stall, n), n}) if needed else [stall]
-    tried = [Factored(A, sites, horizon) for horizon in horizons]
-    if (rank == n and not any(factored.resolved for factored in tried)) or not tried[0].finite:
+    first = steps or stall
+    tried = [Factored(A, sites, first)]
+    if needed and not steps:
+        _try_longer(A, sites, tried)
+    frames = tuple(factored.frame for factored in tried)
+    if (rank == n and not _any_resolved(tried)) or not tried[0].finite:
         # Dynamics that grow or fade fast drown the other steps' samples, though each is accurate in itself.
-        tried.append(Factored(A, sites, horizons[0], growth_rate(A, horizons[0])))
+        tried.append(Factored(A, sites, first, growth_rate(A, first)))
         if tried[-1].resolved:
-            tried = tried[-1:]
-    frames = tuple(factored.frame for factored in tried[: len(horizons)])
-    if any(factored.resolved for factored in tried):
-        return Layout("recovers", sites, n, n, needed or horizons[0], frames, None)
+            frames = (tried[-1].frame,)
+    if _any_resolved(tried):
+        return Layout("recovers", sites, n, n, needed or first, frames, None)
     direction = span.invisible
     if direction is None:
         direction = next((f.weakest() for f in reversed(tried) if f.finite), None)
     if direction is None:
         raise ValueError(
-            f"the powers of A overflow within {_steps(horizons[0])}; rescale the states, or take fewer"
+            f"the powers of A overflow within {_steps(first)}; rescale the states, or take fewer"
         )
     return Layout(
         "undecided" if rank == n else "fails", sites, n, rank, needed, frames, _normalised(direction)
     )
+
+
+def _try_longer(A: Matrix, sites: np.ndarray, tried: list[Factored]) -> None:
+    """More steps than are needed often condition the samples better. Costly ones are a last resort."""
+    n, needed = A.shape[0], tried[0].steps
+    for steps in sorted({min(4 * needed, n), n} - {needed}):
+        cheap = steps * len(sites) <= 5 * n or n <= SMALL
+        if cheap or not _any_resolved(tried):
+            tried.append(Factored(A, sites, steps))
+    if 2 * needed > n + 1 and not _any_resolved(tried):
+        tried.append(Factored(A, sites, 2 * needed))
+
+
+def _any_resolved(tried: list[Factored]) -> bool:
+    return any(factored.resolved for factored in tried)
 
 
 def describe_direction(direction: np.ndarray, first: int = 0, terms: int = 6) -> str:
