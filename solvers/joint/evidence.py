@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs, solve_triangular
+from scipy.linalg import get_blas_funcs, get_lapack_funcs, solve_triangular
 
 FADED = 1e-3  # a row that the data determine less than this is switched off
 
@@ -83,8 +83,8 @@ def _whitened(
         C = scaled @ scaled.conj().T
         C.flat[:: len(C) + 1] += variance
         L = cholesky(C, lower=True)[0]
-        inverse = invert(L, lower=True)[0]
-        return inverse @ A, inverse @ V, L.diagonal()
+        inverse, triangular_product = invert(L, lower=True)[0], get_blas_funcs("trmm", (A,))
+        return triangular_product(1.0, inverse, A, lower=True), inverse @ V, L.diagonal()
     # Forming C would round the variance away. Only Q gives L⁻¹A accurately enough for the posterior mean.
     Q, R = np.linalg.qr(np.vstack([scaled[:, on].conj().T, np.sqrt(variance) * np.eye(len(A))]))
     B = np.empty_like(A)
