@@ -1,6 +1,7 @@
 """Bracket the order of the robust null space property, between a proof and a refutation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -28,14 +29,16 @@ def bracket(
     levels: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     time_budget: float | None = None,
+    on_step: Callable[[str], None] = lambda step: None,
 ) -> Bracket:
     """Prove the property at the highest order that the searches reach, and refute it at the lowest.
 
     `A` is an array, a sparse matrix or a `haar_sampling`. `levels` gives the sizes of consecutive blocks of
-    columns, and `weights` one weight a level. A requested `sparsity` is one number, or one a level: if it is
-    proved, nothing more is tried. The searches stop in time to return in about `time_budget` seconds.
+    columns, and `weights` one weight a level (or a column). A requested `sparsity` is one number, or one a
+    level: if it is proved, nothing more is tried. The searches stop in time to return in about `time_budget`
+    seconds, and keep telling `on_step` what they are doing.
     """
-    budget = Budget(math.inf if time_budget is None else as_parameter(time_budget, "time_budget"))
+    budget = Budget(math.inf if time_budget is None else as_parameter(time_budget, "time_budget"), on_step)
     searches: DenseSearches | MaskSearches
     if isinstance(A, HaarSampling):
         if levels is not None:
@@ -65,7 +68,14 @@ def bracket(
 
 def _family(sizes: ArrayLike, sparsity: ArrayLike | None, weights: ArrayLike | None) -> Levels:
     """The levels, with the requested sparsities or else with equal ones."""
-    family = Levels(sizes, np.ones(np.size(sizes)), weights)
+    family = Levels(sizes, np.ones(np.size(sizes)))
+    if weights is not None:
+        weights = as_array(weights, "weights").ravel()
+        if len(weights) == family.length:
+            if any((weights[k] != weights[k.start]).any() for k in family.slices):
+                raise ValueError("weights must be equal within each level; give the levels' sizes too")
+            weights = [weights[k.start] for k in family.slices]
+        family = Levels(sizes, family.sparsities, weights)
     if sparsity is None:
         return family
     wanted = as_array(sparsity, "sparsity").ravel()
@@ -90,7 +100,7 @@ def _why_undecided(
     if interrupted:
         return "The time budget ran out."
     if suspect is None or suspect >= past:
-        return f"{searches.obstacle(family.at_order(first))} The search found no null vector that refutes it."
+        return f"{searches.obstacle(family.at_order(first))} No null vector was found to refute more."
     return (
         f"At s = {suspect} a vector that is null to within rounding ties or breaks the property, but no exact null "
         "vector near it could be shown to. If the property holds there, ρ is near 1 or γ is enormous."

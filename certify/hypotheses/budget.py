@@ -2,26 +2,32 @@
 
 import math
 import time
+from collections.abc import Callable
 
 
 class Budget:
-    """`seconds` of wall time from now. Unless it runs out, a search's result depends on its input alone."""
+    """`seconds` of wall time from now. Unless it runs out, a search's result depends on its input alone.
 
-    def __init__(self, seconds: float = math.inf, whole: "Budget | None" = None) -> None:
-        self._end, self._whole = time.monotonic() + seconds, whole
-        self.interrupted = False
+    `on_step` hears the name of the present step whenever the budget is consulted, which suits a progress display.
+    """
+
+    def __init__(self, seconds: float = math.inf, on_step: Callable[[str], None] = lambda step: None) -> None:
+        self._end, self._on_step, self._whole = time.monotonic() + seconds, on_step, self
+        self.step, self.interrupted = "", False
 
     @property
     def left(self) -> float:
         return self._end - time.monotonic()
 
-    def part(self, share: float = 1.0, reserve: float = 0.0) -> "Budget":
+    def part(self, step: str, share: float = 1.0, reserve: float = 0.0) -> "Budget":
         """A share of the time that is left once `reserve` seconds are set aside."""
-        return Budget(share * (self.left - reserve), self)
+        part = Budget(share * (self.left - reserve), self._on_step)
+        part.step, part._whole = step, self._whole
+        return part
 
     def spent(self) -> bool:
-        """Whether the search that asks must stop. If so, this budget and all that it is part of are `interrupted`."""
-        budget = self if self.left <= 0 else None
-        while budget:
-            budget.interrupted, budget = True, budget._whole
-        return self.left <= 0
+        """Whether the search that asks must stop. If so, the whole budget is marked `interrupted`."""
+        self._on_step(self.step)
+        spent = self.left <= 0
+        self._whole.interrupted |= spent
+        return spent

@@ -18,6 +18,7 @@ from .search.rowspace import RowSpace
 from .search.supports import support_certificate
 from .verify.supports import within_reach
 
+PROVING, REFUTING = "searching for a proof", "searching for a refutation"
 REFUTATION_SHARE = 0.2  # of the time that is left
 VERIFYING = 1.5  # the time that the verifiers take, over that of the first factorisations
 
@@ -29,34 +30,42 @@ class DenseSearches:
         start = time.monotonic()
         self.A, self.family, self.space, self.norm = A, family, RowSpace(A), norm_bound(A)
         self.coherence, self.parallel = mutual_coherence(A)
-        self.budget = budget.part(reserve=VERIFYING * (time.monotonic() - start))
+        self.budget = budget.part(PROVING, reserve=VERIFYING * (time.monotonic() - start))
 
     @cached_property
     def linear(self) -> LinearSearch:
         return LinearSearch(self.A, self.family, self.budget, self.space)
 
     def prove(self, levels: Levels) -> Certificate | None:
-        return _best(self.linear.certificate(levels), support_certificate(self.A, levels, self.budget))
+        return _best(self.linear.certificate(levels), self._by_support(levels))
 
     def both_ends(self, requested: bool) -> tuple[Certificate | None, Outcome]:
-        outcome = refute(self.A, self.space, self.family, self.parallel, self.budget.part(REFUTATION_SHARE))
+        outcome = refute(
+            self.A, self.space, self.family, self.parallel, self.budget.part(REFUTING, REFUTATION_SHARE)
+        )
         top = outcome.refutation.sparsity - 1 if outcome.refutation else self.family.length
         best = self.linear.largest(self.family, top) if top in self.family.orders else None
         for order in range(best.sparsity if best else self.family.orders.start, top + 1):
-            best = _best(best, support_certificate(self.A, self.family.at_order(order), self.budget))
+            best = _best(best, self._by_support(self.family.at_order(order)))
             if not best or best.sparsity < order:
                 break
         return best, outcome
+
+    def _by_support(self, levels: Levels) -> Certificate | None:
+        """For supports of one entry it is the linear certificate."""
+        if levels.sparsity == 1 or self.budget.spent():
+            return None
+        return support_certificate(self.A, levels, self.budget)
 
     def obstacle(self, levels: Levels) -> str:
         """Why the search proves nothing at `levels`."""
         m, N = self.A.shape
         if within_reach(self.A.shape, levels):
-            return "Neither the linear nor the by-support certificate reaches it. Both are sufficient, not necessary."
-        reach = f", and with N ≥ 2m none reaches past about √m = {m**0.5:.0f}" * (
+            return "The linear and by-support certificates, which are only sufficient, reach no further."
+        limit = f"; with N ≥ 2m it can never reach √m = {m**0.5:.3g}" * (
             2 * m <= N and len(levels.sizes) == 1
         )
-        return f"The linear certificate does not reach it{reach}. There are too many supports to try each."
+        return f"The linear certificate reaches no further{limit}. There are too many supports to try each."
 
 
 class MaskSearches:
@@ -68,13 +77,18 @@ class MaskSearches:
         start = time.monotonic()
         self.sampling, self.family, self.coherence = sampling, family, mask_coherence(sampling)
         self.weights = None if free_weights else family.weights
-        self.budget = budget.part(reserve=4 * VERIFYING * (time.monotonic() - start))
+        self.budget = budget.part(PROVING, reserve=4 * VERIFYING * (time.monotonic() - start))
 
     def prove(self, levels: Levels | None) -> Certificate | None:
         from .search.structured import structured_certificate
 
         sparsities = levels.sparsities if levels else None
-        return structured_certificate(self.sampling, sparsities, self.weights, budget=self.budget.part(0.6))
+        return structured_certificate(
+            self.sampling,
+            sparsities,
+            self.weights,
+            budget=self.budget.part(PROVING, 1 - 2 * REFUTATION_SHARE),
+        )
 
     def both_ends(self, requested: bool) -> tuple[Certificate | None, Outcome]:
         """The refutation takes the certificate's weights, and its proportions unless others were requested."""
@@ -82,10 +96,10 @@ class MaskSearches:
 
         if best := self.prove(None):
             self.family = best.levels.with_sparsities(self.family.sparsities) if requested else best.levels
-        return best, refute_mask(self.sampling, self.family, self.budget)
+        return best, refute_mask(self.sampling, self.family, self.budget.part(REFUTING))
 
     def obstacle(self, levels: Levels) -> str:
-        return "The structured certificate does not reach it. It is sufficient, not necessary."
+        return "The structured certificate, which is only sufficient, reaches no further."
 
 
 def _best(*found: Certificate | None) -> Certificate | None:

@@ -1,7 +1,6 @@
 """Search for the matrix H of a linear certificate."""
 
 from bisect import bisect_left
-from itertools import islice
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,14 +13,18 @@ from ..certificate import Certificate
 from ..dense import as_dense
 from ..levels import Levels
 from ..verify.linear import verify_linear
-from .coupling import coupled
 from .minimax import Minimax
 from .rowspace import RowSpace
+from .tradeoff import traded
 
 BLOCK = 256  # rows that stay in cache
-FIRST_ROUNDS, MOST_ROUNDS, ITERATIONS = 3, 12, 10
-HOPEFUL = 0.56  # the α after the first rounds from which the later ones can still reach ½
-COUPLED_ROWS = 14  # for each unit of sparsity
+ROUNDS, ITERATIONS = 3, 10
+HOPEFUL = 0.56  # the α after those rounds from which trading can still reach ½
+TIGHT, TIGHT_ROWS = 0.45, 24  # above this α only the worst rows matter: so many for each unit of sparsity
+TRADED_ENTRIES, MOST_TRADES, PATIENCE = 2**21, 24, 3
+LIMIT = 0.49999  # leaves room for single precision
+
+Score = tuple[float, float]  # less is better: α until it is under the limit, and from there h/(1 − 2α)
 
 
 def linear_certificate(A: Matrix, levels: Levels) -> Certificate | None:
@@ -53,15 +56,17 @@ class LinearSearch:
         self.minimax.C /= np.maximum(diagonal + sizes.max(1), 1e-6)[:, None]
         self.sizes = sizes  # |B_ij|/w_j at [j, i]
         self._measure(np.arange(N), self.minimax.C)
-        for _ in range(FIRST_ROUNDS):
-            self._advance(np.arange(N), 0.0)
+        for _ in range(ROUNDS):
+            self._advance(np.arange(N))
+        for _ in range(ROUNDS):
+            self._advance(np.sort(np.argsort(-self.sizes.max(0) * self.w)[: N // 3 + 1]))
 
     def largest(self, family: Levels, top: int) -> Certificate | None:
         """The certificate of the highest order up to `top` that the search reaches."""
         orders = range(family.orders.start, top + 1)
         low, high = (
             orders.start - 1 + bisect_left(orders, limit, key=lambda t: self._alpha(family.at_order(t)))
-            for limit in (0.499, HOPEFUL)
+            for limit in (LIMIT, HOPEFUL)
         )
         best = None
         while low < high and not self.budget.spent():
@@ -84,63 +89,59 @@ class LinearSearch:
         return verify_linear(self.A, levels, H)
 
     def _tuned(self, levels: Levels) -> np.ndarray | None:
-        """Coordinates that make h/(1 − 2α) small, or None if α stays above ½. The worst rows get the work."""
-        best, score, stalls = self.minimax.C.copy(), self._score(levels, self.minimax.C), 0
-        N = len(best)
-        for _ in range(MOST_ROUNDS):
-            if stalls == 2 or self.budget.spent():
-                break
-            lengths = self._lengths(self.minimax.C)
-            # This penalty gives the rows' objectives the same stationary points as h/(1 − 2α).
-            penalty = max(1 - 2 * self._alpha(levels), 0) / (2 * np.sum(levels.largest(lengths) ** 2) + 1e-30)
-            costs = self.sizes.max(0) * self.w + penalty * (lengths * self.w) ** 2 / 2
-            self._advance(np.sort(np.argsort(-costs)[: max(N // 3, BLOCK // 2)]), penalty)
-            new = self._score(levels, self.minimax.C)
-            stalls = 0 if new[0] < score[0] - 0.002 or new[1] < 0.98 * score[1] else stalls + 1
-            if new < score:
-                best, score = self.minimax.C.copy(), new
-        if len(levels.sizes) == 1 and levels.sparsity > 1 and not self.budget.spent():
-            best, score = self._coupled(levels, best, score)
-        return best if score[0] <= 0.5 else None
-
-    def _coupled(
-        self, levels: Levels, best: np.ndarray, score: tuple[float, float]
-    ) -> tuple[np.ndarray, tuple[float, float]]:
-        moved = np.flatnonzero((best != self.minimax.C).any(1))
-        self._measure(moved, best[moved])
-        rows = np.argsort(-self.sizes.max(0))[: COUPLED_ROWS * levels.sparsity]
-        trial = best.copy()
-        for C in islice(coupled(self.space, self.minimax.targets[rows], best[rows], levels.sparsity), 20):
-            trial[rows] = C
+        """Coordinates that make h/(1 − 2α) small, or None if α stays above ½."""
+        start, alpha = self.minimax.C, self._alpha(levels)
+        if alpha > HOPEFUL:
+            return None
+        count = TIGHT_ROWS * levels.sparsity
+        if alpha < TIGHT:
+            count = max(count, TRADED_ENTRIES // len(start))
+        lengths = self._lengths(start)
+        # Each row's part in log(h/(1 − 2α)), were it the worst.
+        costs = np.log(lengths) + 2 * levels.sparsity * self.sizes.max(0) * self.w / max(1 - 2 * alpha, 0.01)
+        rows = np.sort(np.argsort(-costs)[:count])
+        best, scores = start.copy(), [self._score(levels, lengths)]
+        others = self.sizes.max(0) * self.w
+        others[rows] = 0
+        trades = traded(self.space, levels, rows, self.minimax.targets[rows], start[rows], alpha, others)
+        while len(scores) <= MOST_TRADES and not _stalled(scores) and not self.budget.spent():
+            C = next(trades)
             self._measure(rows, C)
-            if (new := self._score(levels, trial)) >= score or self.budget.spent():
-                break
-            best[rows], score = C, new
-        moved = np.union1d(moved, rows)
-        self._measure(moved, self.minimax.C[moved])
-        return best, score
+            lengths[rows] = self._lengths(C, rows)
+            scores.append(self._score(levels, lengths))
+            if scores[-1] < min(scores[:-1]):
+                best[rows] = C
+        self._measure(rows, start[rows])
+        return best if min(scores)[1] < np.inf else None
 
-    def _advance(self, rows: np.ndarray, penalty: float) -> None:
+    def _advance(self, rows: np.ndarray) -> None:
         for start in range(0, len(rows), BLOCK):
             if self.budget.spent():
                 return
             block = rows[start : start + BLOCK]
-            self.minimax.advance(block, ITERATIONS, penalty)
+            self.minimax.advance(block, ITERATIONS)
             self._measure(block, self.minimax.C[block])
 
     def _measure(self, rows: np.ndarray, C: np.ndarray) -> None:
         self.sizes[:, rows] = np.abs(self.minimax.targets[rows] - C @ self.space.Vh).T / self.w[rows]
 
-    def _lengths(self, C: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(C / self.space.sigma, axis=1) / self.w
+    def _lengths(self, C: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.linalg.norm(C / self.space.sigma, axis=1) / self.w[rows] + 1e-300
 
     def _alpha(self, levels: Levels) -> float:
         column = float(np.linalg.norm(levels.largest(self.sizes), axis=1).max())
         return column * levels.xi**0.5 / min(levels.weights)
 
-    def _score(self, levels: Levels, C: np.ndarray) -> tuple[float, float]:
-        """Less is better: α until it is under ½, and from there h/(1 − 2α), with h from the rows' lengths."""
+    def _score(self, levels: Levels, lengths: np.ndarray) -> Score:
         alpha = self._alpha(levels)
-        if not alpha < 0.49999:
-            return alpha + 0.0001, np.inf
-        return 0.5, float(np.linalg.norm(levels.largest(self._lengths(C))) / (1 - 2 * alpha))
+        if not alpha < LIMIT:
+            return alpha, np.inf
+        return LIMIT, float(np.linalg.norm(levels.largest(lengths)) / (1 - 2 * alpha))
+
+
+def _stalled(scores: list[Score]) -> bool:
+    """Whether the last few trades gained under 1% in the bound, or under a tenth of the way to α = ½."""
+    if len(scores) <= PATIENCE + 1:
+        return False
+    (alpha, bound), (new_alpha, new_bound) = min(scores[1:-PATIENCE]), min(scores[-PATIENCE:])
+    return not (new_bound < 0.99 * bound or alpha - new_alpha > 0.1 * (alpha - LIMIT))

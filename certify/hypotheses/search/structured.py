@@ -87,4 +87,6 @@ class _Columns:
         if xi[0] < alpha**2:
             merits[xi >= alpha**2] = 0
         weights = np.sqrt(options[merits.argmax()] / s)
-        return weights / weights.max()
+        return np.array(
+            [float(f"{weight:.6g}") for weight in weights / weights.max()]
+        )  # so that they print exactly

@@ -3,9 +3,11 @@
 import numpy as np
 
 from certify.rigor import quietly
+from solvers.inputs import Matrix
 
 from ..budget import Budget
 from ..certificate import Certificate
+from ..dense import as_dense
 from ..levels import Levels
 from ..verify.supports import verify_supports, within_reach
 from .minimax import RELAXATION, clipping
@@ -16,12 +18,14 @@ ROUNDS, ITERATIONS, STEP = 12, 12, 1.0
 
 
 @quietly
-def support_certificate(A: np.ndarray, levels: Levels, budget: Budget | None = None) -> Certificate | None:
+def support_certificate(A: Matrix, levels: Levels, budget: Budget | None = None) -> Certificate | None:
     """Verified ρ and γ, or None if the search finds none or there are too many supports.
 
     Every H_Δ starts as the pseudo-inverse, which has the least norm. The worst are optimised, until the rest
     are no worse than those. Each then moves from its start only as far as the best common ρ needs.
     """
+    A = as_dense(A)
+    levels.require_length(A.shape[1])
     if not within_reach(A.shape, levels):
         return None
     space, supports, budget = RowSpace(A), levels.supports(), budget or Budget()
@@ -51,7 +55,9 @@ def _made_inverse(space: RowSpace, supports: np.ndarray, C: np.ndarray) -> np.nd
 
 
 def _rho(space: RowSpace, levels: Levels, supports: np.ndarray, C: np.ndarray) -> np.ndarray:
-    sizes = np.linalg.norm(C @ space.exact_Vh, axis=1) * (levels.xi**0.5 / levels.entry_weights)
+    sizes = np.linalg.norm(np.tensordot(C, space.exact_Vh, 1), axis=1) * (
+        levels.xi**0.5 / levels.entry_weights
+    )
     np.put_along_axis(sizes, supports, 0, 1)
     return np.where(np.isfinite(C).all((1, 2)), sizes.max(1), np.inf)
 
@@ -66,7 +72,6 @@ def _optimised(
     w = levels.entry_weights / min(levels.weights)
     Q, R = np.linalg.qr((space.exact_Vh / w).conj().T)
     back, Q = np.linalg.inv(R.conj().T), Q.astype(space.Vh.dtype)
-    projector = Q @ Q.conj().T
     active = np.arange(len(supports))
     pinned = ((supports[:, :, None] == np.arange(len(w))) / w).astype(np.float32)
     Z = (start @ space.exact_Vh / w).astype(Q.dtype)
@@ -77,9 +82,9 @@ def _optimised(
         for _ in range(ITERATIONS):
             sizes = np.sqrt((Z * Z.conj()).real.sum(1)) * off
             X = Z * (clipping(sizes, caps, steps) * off)[:, None] + pinned
-            Y = ((2 * X - Z).reshape(-1, len(w)) @ projector).reshape(Z.shape)
-            Z += RELAXATION * (Y - X)
-        C = _made_inverse(space, supports[active], Y @ Q @ back)
+            Y = (2 * X - Z).reshape(-1, len(w)) @ Q
+            Z += RELAXATION * ((Y @ Q.conj().T).reshape(Z.shape) - X)
+        C = _made_inverse(space, supports[active], (Y @ back).reshape(*Z.shape[:2], -1))
         rho = _rho(space, levels, supports[active], C)
         better = rho < least[active]
         best[active[better]], least[active[better]] = C[better], rho[better]

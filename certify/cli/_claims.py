@@ -1,0 +1,156 @@
+"""What `certify matrix` and `certify verify` share: reading a matrix or a mask, and showing claims about it."""
+
+from collections.abc import Callable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ._shared import console
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from certify.hypotheses import Certificate, HaarSampling, Levels, Refutation
+
+_MASK_OPTIONS = [
+    click.option(
+        "--mask",
+        "transform",
+        type=click.Choice(["fourier", "walsh"]),
+        help="The file is a sampling mask, and the matrix is these samples of Haar wavelets.",
+    ),
+    click.option(
+        "--centered/--fft-order",
+        default=None,
+        help="Where a Fourier mask has the zero frequency: in the middle, or first.  [default: first]",
+    ),
+    click.option(
+        "--ordering",
+        type=click.Choice(["sequency", "natural", "paley"]),
+        help="The order of a Walsh mask.  [default: sequency]",
+    ),
+    click.option(
+        "--wavelet-levels", type=click.IntRange(min=1), help="For a mask.  [default: as many as fit]"
+    ),
+]
+_METHODS = {
+    "enclosure": "by an enclosed null vector",
+    "exact": "by an exact null vector",
+    "dimension": "by counting dimensions",
+    "unsampled": "by a vector of unsampled frequencies",
+}
+_COLOURS = {
+    "Proved": "green",
+    "Verified": "green",
+    "Refuted": "red",
+    "Rejected": "bold red",
+    "Undecided": "yellow",
+}
+
+
+def mask_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_MASK_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_matrix(
+    source: str,
+    transform: str | None,
+    centered: bool | None,
+    ordering: str | None,
+    wavelet_levels: int | None,
+) -> "np.ndarray | HaarSampling":
+    from certify.files import read_array
+    from certify.hypotheses.dense import as_dense
+
+    if centered is not None and transform != "fourier":
+        raise ValueError("--centered and --fft-order need --mask fourier")
+    if ordering and transform != "walsh":
+        raise ValueError("--ordering needs --mask walsh")
+    if wavelet_levels and not transform:
+        raise ValueError("--wavelet-levels needs --mask")
+    array = read_array(source, sparse=not transform)
+    try:
+        return (
+            _sampling(array, transform, centered, ordering, wavelet_levels) if transform else as_dense(array)
+        )
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def _sampling(
+    mask: "np.ndarray", transform: str, centered: bool | None, ordering: str | None, levels: int | None
+) -> "HaarSampling":
+    from certify.hypotheses import haar_sampling
+    from solvers.operators.masks import looks_centered
+
+    if (
+        mask.ndim == 3 and mask.shape[2] == 3 and (mask == mask[..., :1]).all()
+    ):  # a grey picture, stored in colour
+        mask = mask[..., 0]
+    if mask.real.max() == 255:
+        mask = mask / 255
+    if transform == "fourier" and centered is None and looks_centered(mask.squeeze() != 0):
+        raise ValueError(
+            "the mask is densest in its middle; pass --centered if the zero frequency is there, or else --fft-order"
+        )
+    return haar_sampling(mask, transform, centered=centered, ordering=ordering or "sequency", levels=levels)
+
+
+def matrix_fields(A: "np.ndarray | HaarSampling") -> dict[str, Any]:
+    from certify.hypotheses import HaarSampling
+    from certify.hypotheses.storage import fingerprint
+
+    m, N = A.shape
+    if isinstance(A, HaarSampling):
+        kind = f"{A.transform.title()}–Haar, {m / N:.1%} of {'×'.join(map(str, A.mask.shape))}"
+    else:
+        kind = "complex" if A.dtype.kind == "c" else "real"
+    return {"rows": m, "columns": N, "kind": kind, "sha256": fingerprint(A)}
+
+
+def claim_fields(certified: "Certificate | None", refuted: "Refutation | None") -> dict[str, Any]:
+    def common(claim: "Certificate | Refutation") -> dict[str, Any]:
+        return {"sparsity": claim.sparsity, "method": claim.method, "levels": claim.levels}
+
+    return {
+        "certified": certified and {"rho": certified.rho, "gamma": certified.gamma, **common(certified)},
+        "refuted": refuted and common(refuted),
+    }
+
+
+def print_claims(certified: "Certificate | None", refuted: "Refutation | None") -> None:
+    if certified:
+        digits = 4 if certified.rho < 0.999 else 17
+        constants = f"ρ = {ceiling(certified.rho, digits)}, γ = {ceiling(certified.gamma)}"
+        line(
+            "Proved", f"{sparsity(certified.levels)} with {constants}, by the {certified.method} certificate"
+        )
+    if refuted:
+        line("Refuted", f"{sparsity(refuted.levels)}, {_METHODS[refuted.method]}")
+    claim = certified or refuted
+    if claim and len(claim.levels.sizes) > 1:
+        line("Levels", f"sizes {', '.join(map(str, claim.levels.sizes))}")
+    if claim and set(claim.levels.weights) != {1}:
+        line("Weights", ", ".join(f"{weight:.6g}" for weight in claim.levels.weights))
+
+
+def sparsity(levels: "Levels") -> str:
+    return f"s = {levels.sparsity}" + f" {levels.sparsities}" * (len(levels.sizes) > 1)
+
+
+def ceiling(value: float, digits: int = 4) -> str:
+    """Rounded up, so that a printed bound is still a bound."""
+    return f"{float(Context(digits, ROUND_CEILING).create_decimal(value)):.{digits}g}"
+
+
+def floor(value: float, digits: int = 4) -> str:
+    return f"{float(Context(digits, ROUND_FLOOR).create_decimal(value)):.{digits}g}"
+
+
+def line(label: str, text: str) -> None:
+    output = console()
+    output.print(f"{label:<11}", style=_COLOURS.get(label), end="")
+    output.print(text, soft_wrap=True)

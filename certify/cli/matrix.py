@@ -1,0 +1,165 @@
+"""`certify matrix`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ._claims import (
+    ceiling,
+    claim_fields,
+    floor,
+    line,
+    mask_options,
+    matrix_fields,
+    print_claims,
+    read_matrix,
+    sparsity,
+)
+from ._shared import FAILED, UNDECIDED, json_option, print_json, progress
+
+if TYPE_CHECKING:
+    from certify.hypotheses import Advice, Bracket, Levels
+
+
+def _numbers(ctx: click.Context, parameter: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(word) for word in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("it takes numbers with commas between them, as in 4,12,48") from None
+
+
+@click.command("matrix")
+@click.argument("file")
+@click.option("-o", "--output", metavar="CERTIFICATE", help="Write the certificate to this .npz file.")
+@click.option(
+    "-s", "--sparsity", metavar="S[,S…]", callback=_numbers, help="Decide this sparsity; one a level."
+)
+@click.option(
+    "--levels", metavar="N,N…", callback=_numbers, help="The sizes of consecutive blocks of columns."
+)
+@click.option("--weights", metavar="W,W…", callback=_numbers, help="One weight a level.")
+@mask_options
+@click.option("--noise", default=0.01, show_default=True, help="A bound on ‖y − Ax‖, for the advice.")
+@click.option(
+    "--tail", default=0.0, show_default=True, help="A bound on the weighted 1-norm of x off its support."
+)
+@click.option("--data-norm", default=1.0, show_default=True, help="A bound on ‖y‖, for FIRENET's depth.")
+@click.option(
+    "--time-budget",
+    metavar="SECONDS",
+    default=240.0,
+    show_default=True,
+    help="Stop searching in time to answer by then.",
+)
+@json_option
+def command(
+    file: str,
+    output: str | None,
+    sparsity: list[float] | None,
+    levels: list[float] | None,
+    weights: list[float] | None,
+    noise: float,
+    tail: float,
+    data_norm: float,
+    time_budget: float,
+    as_json: bool,
+    **mask: Any,
+) -> None:
+    """Prove and refute the robust null space property of a matrix.
+
+    FILE is any data file, or FILE:variable. Exit status: 1 if the requested sparsity is refuted, and 3 if it
+    stays undecided or nothing at all is decided.
+    """
+    from certify.hypotheses import bracket
+    from certify.hypotheses.storage import check_name, save_certificate
+    from solvers.inputs import as_parameter
+
+    as_parameter(noise, "--noise")
+    as_parameter(tail, "--tail")
+    as_parameter(data_norm, "--data-norm", positive=True)
+    if output is not None:
+        check_name(output)
+        if Path(output).resolve() in (Path(file).resolve(), Path(file.rpartition(":")[0]).resolve()):
+            raise ValueError(f"the certificate would replace {file}; choose another name")
+    A = read_matrix(file, **mask)
+    with progress("Certifying") as update:
+        found = bracket(
+            A,
+            sparsity,
+            levels=levels,
+            weights=weights,
+            time_budget=time_budget,
+            on_step=lambda text: update(0, text),
+        )
+    written = output if found.certified or found.refuted else None
+    if written:
+        save_certificate(written, found)
+    advice = found.advice(noise, tail, data_norm) if found.certified else None
+    if as_json:
+        print_json(_fields(found) | {"advice": advice, "certificate": written})
+    else:
+        _print(found, advice)
+        if output:
+            line("Written", written or "nothing, as nothing was decided")
+    raise SystemExit(_status(found))
+
+
+def _status(found: "Bracket") -> int:
+    if found.requested:
+        return {"holds": 0, "violated": FAILED, "undecided": UNDECIDED}[found.verdict]
+    return 0 if found.certified or found.refuted else UNDECIDED
+
+
+def _fields(found: "Bracket") -> dict[str, Any]:
+    return {
+        "format": 1,
+        "matrix": matrix_fields(found.matrix),
+        "coherence": found.coherence,
+        "norm": found.norm,
+        **claim_fields(found.certified, found.refuted),
+        "undecided": found.undecided or None,
+        "requested": found.requested and {"sparsity": found.requested.sparsity, "verdict": found.verdict},
+        "timed_out": found.timed_out,
+    }
+
+
+def _print(found: "Bracket", advice: "Advice | None") -> None:
+    from certify.hypotheses.coherence import coherent_order
+
+    fields, certified, refuted = matrix_fields(found.matrix), found.certified, found.refuted
+    line("Matrix", f"{fields['rows']}×{fields['columns']}, {fields['kind']}; ‖A‖ ≤ {ceiling(found.norm)}")
+    classical = coherent_order(found.coherence, fields["columns"])
+    line("Coherence", f"{found.coherence:.4g}, which alone would give s = {classical} for unit columns")
+    print_claims(certified, refuted)
+    if found.undecided:
+        lower = f"above s = {certified.sparsity}" if certified else "every sparsity"
+        line(
+            "Undecided",
+            lower + (f" and below s = {refuted.sparsity}" if refuted else "") + f". {found.undecided}",
+        )
+    if found.requested:
+        outcome = {"holds": "proved", "violated": "refuted", "undecided": "undecided"}[found.verdict]
+        line("Requested", f"{sparsity(found.requested)} is {outcome}")
+    if advice and certified:
+        _print_advice(advice, certified.levels)
+        if certified.rho > 0.8 and not found.requested and certified.sparsity > len(certified.levels.sizes):
+            click.echo("A lower --sparsity gives much smaller constants.")
+
+
+def _print_advice(advice: "Advice", levels: "Levels") -> None:
+    def error(bound: float) -> str:
+        return f"‖z − x‖ ≤ {ceiling(bound * 1.0001, 3)}"  # with room for the digits of λ that are not shown
+
+    sparse = f"{levels.sparsity}-sparse" if len(levels.sizes) == 1 else "this sparse in levels"
+    tail = f" but for a tail of {advice.tail:g}" * (advice.tail > 0)
+    click.echo(f"\nFor every x that is {sparse}{tail}, and noise of norm at most {advice.noise:g}:")
+    line("SR-LASSO", f"λ = {floor(advice.lam, 6)} gives {error(advice.error)}")
+    line("QCBP", f"η = {advice.noise:g} gives {error(advice.error)}")
+    if advice.noise:
+        line("LASSO", f"λ = {advice.lasso_lam:.6g} gives {error(advice.error)}")
+    line(
+        "FIRENET",
+        f"{advice.restarts} restarts of {advice.inner} steps ({advice.layers} layers), at the SR-LASSO's λ and"
+        f" δ = {advice.delta:.6g}, give {error(advice.firenet_error)} for ‖y‖ ≤ {advice.data_norm:g}",
+    )
