@@ -10,6 +10,7 @@ from .factors import Product
 from .fit import inner
 from .iteration import Iteration
 
+ROUNDING = 1e-14  # the relative error of a product
 NULL = 1e-13  # ‖Q*r‖/‖r‖ below which r counts as outside the range
 
 
@@ -24,21 +25,30 @@ class Answer:
         self.upper = fit.objective(state.penalty, misfit)
         if fit.constrained:
             # Scaling p onto the constraint keeps it sparse, and to first order no other move costs less.
-            entry = fit.entry(state.p_residual, fit.b - state.p_residual)
-            if entry is not None and fit.parameter > fit.floor + fit.slack:
-                self.stretch += entry
-                self.upper *= self.stretch
-            elif misfit > fit.parameter + fit.slack:
-                self.exact = False
-                self.upper += (misfit - fit.parameter) * math.sqrt(inner(state.dual, state.dual)) / state.step
+            entry = fit.entry(state.p_residual, fit.b - state.p_residual) if fit.has_room else None
+            self.stretch += entry or 0.0
+            self.upper *= self.stretch
+            self.exact = entry is not None or misfit <= fit.eta + fit.slack
+        elif state.t == math.inf and state.Q.orthonormal:
+            self.exact = not fit.prefers_exact_fit
+        if not self.exact:
+            price = math.sqrt(inner(state.dual, state.dual)) / state.step
+            self.upper = fit.objective(state.penalty + price * max(misfit - fit.eta, 0.0), 0.0)
         gap = 1 - self.lower / self.upper if self.upper else 1.0
         self.gap = max(gap, 0.0) if self.exact else abs(gap)
+        self._misfit = misfit
+
+    def is_clear_of(self, tol: float) -> bool:
+        """Whether rounding could not carry a fresh measurement of the gap to the other side of `tol`."""
+        fit = self.state.fit
+        noise = fit.objective(0.0, self._misfit + ROUNDING * fit.size) - fit.objective(0.0, self._misfit)
+        return self.exact and abs(self.gap - tol) * self.upper > 100 * ROUNDING * self.upper + noise
 
     def solution(self) -> Solution:
         """In the caller's units. If the repair fails, x is infeasible, so only an `exact` gap can be believed."""
         state, fit = self.state, self.state.fit
-        x = state.p.copy() if self.exact else self._repaired()
-        x.view(float)[:] *= self.stretch * fit.x_unit
+        point = state.p if self.exact else self._repaired()
+        x = (point.view(float) * (self.stretch * fit.x_unit)).view(point.dtype)
         dual = fit.dual(state.dual, state.t) * (self.multiple * fit.dual_unit)
         return Solution(
             fit.as_given(x), fit.as_given(dual), self.upper * fit.objective_unit, self.gap, state.count
@@ -52,7 +62,8 @@ class Answer:
             Q.adjoint(direction, move)
         else:
             move, direction = least_squares(state)
-        move *= min(fit.entry(state.p_residual, direction) or 1.0, 1.0) if fit.parameter > fit.slack else 1.0
+        if fit.has_room:
+            move *= min(fit.entry(state.p_residual, direction) or 1.0, 1.0)
         move += state.p
         return move
 
@@ -76,13 +87,13 @@ def least_squares(state: Iteration) -> tuple[np.ndarray, np.ndarray]:
         lambda u: apply(Q.adjoint, u, state.p),
         dtype=float,
     )
-    wanted = max(fit.parameter * (1 - 1e-6), fit.slack) / fit.misfit(residual)
+    wanted = max(fit.eta * (1 - 1e-6), fit.slack) / fit.misfit(residual)
     move = lsqr(real, residual.view(float).ravel(), 0, NULL / 100, wanted, 0, 20 + state.count // 2)[0]
     image = (real @ move).view(residual.dtype).reshape(residual.shape)
     unfit = residual - image
     least = fit.misfit(unfit)
     if (
-        least > fit.parameter + 2 * fit.slack
+        least > fit.eta + 2 * fit.slack
         and np.linalg.norm(real.rmatvec(unfit.view(float).ravel())) <= NULL * least
     ):
         fit.refuse(unfit)

@@ -18,9 +18,9 @@ from .fit import Fit
 from .foreign import Foreign
 from .iteration import Iteration
 
-MATRIX_ENTRIES = 1 << 22  # the largest operator that is ever written out
+MATRIX_ENTRIES = 1 << 24  # the largest operator that is ever written out
 FEW_PRODUCTS = 128  # writing out a foreign operator with so few rows or columns is cheaper than iterating
-ROUNDING = 1e-12  # how far the gap of the iteration may be from the one that the problem measures
+BATCH = 32
 FIRST_REVIEW, FIRST_STALL = 64, 4096
 
 
@@ -61,8 +61,12 @@ def _with(problem: Problem, A: object) -> Problem:
 def _as_matrix(problem: Problem, tol: float, start: Solution | ArrayLike | None) -> Solution:
     from ..convex import solve_matrix
 
-    A, (m, N) = problem.A, problem.A.shape
-    matrix = (A.H @ np.eye(m)).conj().T if m <= N else A @ np.eye(N)
+    is_wide = problem.A.shape[0] <= problem.A.shape[1]
+    B = problem.A.H if is_wide else problem.A
+    columns = np.empty(B.shape, B.dtype, order="F")
+    for j in range(0, B.shape[1], BATCH):
+        columns[:, j : j + BATCH] = B @ np.eye(B.shape[1], min(BATCH, B.shape[1] - j), -j)
+    matrix = np.conjugate(columns, out=columns).T if is_wide else columns
     return solve_matrix(_with(problem, matrix), tol, start=start)
 
 
@@ -100,8 +104,8 @@ def _iterate(
             review, earlier = 2 * review, least
         if (answer.gap <= tol and count >= due) or count == limit or stalled:
             solution = answer.solution()
-            is_plain = getattr(problem.A, "orthonormal_rows", False)
-            if not (is_plain and answer.exact and abs(solution.gap - tol) > ROUNDING):
+            # Measuring afresh costs as much as three iterations, and for our own plain operators changes nothing.
+            if not (getattr(problem.A, "orthonormal_rows", False) and answer.is_clear_of(tol)):
                 solution = problem.assess(solution.x, solution.dual, count)
             if solution.gap <= tol:
                 return solution

@@ -7,6 +7,7 @@ share td²/(1 + td²). The problems differ only in the multiplier t.
 
 import copy
 import math
+from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -44,13 +45,21 @@ class Fit:
         # Only its formulas are used, so its data can stay as they are.
         self._scaled = copy.copy(problem)
         self._scaled.parameter *= 1 / self.y_unit if self.constrained else w_unit / A_unit / self.dual_unit
-        self.parameter, self.slack = self._scaled.parameter, FEASIBILITY * math.sqrt(inner(y, y)) / 2
-        self.penalty_scale = self._scaled.penalty_scale
+        self.parameter, self.penalty_scale = self._scaled.parameter, self._scaled.penalty_scale
+        self.eta, self.size = self.parameter if self.constrained else 0.0, math.sqrt(inner(y, y))
+        self.slack = FEASIBILITY * self.size / 2
         self.b, self.floor = y, 0.0
         if factors.index is not None:
             self._merge_repeats(y, factors.index, factors.scale / A_unit)
-        if self.constrained and self.floor > self.parameter + self.slack:
+        if self.constrained and self.floor > self.eta + self.slack:
             self.refuse(self._unfit)
+        self.has_room = self.eta > self.floor + self.slack
+
+    @cached_property
+    def prefers_exact_fit(self) -> bool:
+        """Whether projecting onto Qx = b always lowers the square-root LASSO's objective, as λ‖w‖ < min d ensures."""
+        least = 1.0 if self.index is None else self._distinct[0]
+        return not self.floor and self.parameter**2 * inner(self.weights, self.weights) < least
 
     def _merge_repeats(self, y: np.ndarray, index: np.ndarray, scale: np.ndarray) -> None:
         self._scale, self._squares = scale, np.bincount(index, scale**2)
@@ -87,7 +96,7 @@ class Fit:
             t = 2 * step / self.parameter
         elif self.index is None:
             length = self.misfit(residual)
-            kept = self.parameter if self.constrained else length - step / self.parameter
+            kept = self.eta if self.constrained else length - step / self.parameter
             t = max(length / kept - 1, 0.0) if kept > 0 else math.inf
         else:
             t = self._multiplier(residual, step)
@@ -103,7 +112,7 @@ class Fit:
         def excess(log_t: float) -> float:
             t = math.exp(log_t)
             misfit = math.sqrt(energy @ (1 + t * self._distinct) ** -2.0 + self.floor**2)
-            wanted = self.parameter if self.constrained else step / self.parameter / t
+            wanted = self.eta if self.constrained else step / self.parameter / t
             ratio = math.log(max(misfit, 1e-300) / max(wanted, 1e-300))
             return ratio if self.constrained else -ratio
 
@@ -145,5 +154,5 @@ class Fit:
     def entry(self, residual: np.ndarray, direction: np.ndarray) -> float | None:
         """The least s at which the misfit of residual − s·direction is η, if there is one."""
         along, square = self.inner(direction, residual), self.inner(direction, direction)
-        discriminant = along**2 - square * (self.misfit(residual) ** 2 - self.parameter**2)
+        discriminant = along**2 - square * (self.misfit(residual) ** 2 - self.eta**2)
         return (along - math.sqrt(discriminant)) / square if discriminant > 0 else None
