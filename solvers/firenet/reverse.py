@@ -21,18 +21,38 @@ def pull_back(
     """
     step = 1 / kernels.L
     states = islice(inner_states(kernels, y, x), steps)
-    tape = [(u.copy(), iterate.copy(), kernels.divisors[:, None].copy()) for u, iterate, _ in states]
+    tape = [(u.copy(), iterate.copy(), kernels.divisors.copy()) for u, iterate, _ in states]
     by_v, by_q, by_Ax, by_y = np.zeros_like(x), np.zeros_like(y), np.zeros_like(y), np.zeros_like(y)
     while True:
         u, iterate, divisors = tape.pop()
         _through_shrinkage(by_v, by_total, kernels.gradient(by_Ax, iterate), iterate, kernels.thresholds)
         if not tape:
             return by_y, by_v - step * kernels.adjoint(by_q)
-        by_u = by_q - step * kernels.forward(by_v)
-        radial = np.vecdot(u, by_u).real[:, None] * (divisors > 1)
-        by_later_q, by_q = by_q, (by_u - radial * u) * (1 / divisors)
-        by_Ax = step * (2 * by_q - by_later_q)
-        by_y -= step * by_q
+        _through_projection(by_q, by_Ax, by_y, kernels.forward(by_v), u, divisors, step)
+
+
+@compile_kernel
+def _through_projection(
+    by_q: np.ndarray,
+    by_Ax: np.ndarray,
+    by_y: np.ndarray,
+    A_by_v: np.ndarray,
+    u: np.ndarray,
+    divisors: np.ndarray,
+    step: float,
+) -> None:
+    """From the next q to the q that gave u. An active projection drops a move along u, and divides the rest."""
+    for i in range(u.shape[0]):
+        radial = 0.0
+        if divisors[i] > 1:
+            for j in range(u.shape[1]):
+                by_u = by_q[i, j] - step * A_by_v[i, j]
+                radial += u[i, j].real * by_u.real + u[i, j].imag * by_u.imag
+        for j in range(u.shape[1]):
+            later = by_q[i, j]
+            by_q[i, j] = (later - step * A_by_v[i, j] - radial * u[i, j]) * (1 / divisors[i])
+            by_Ax[i, j] = step * (2.0 * by_q[i, j] - later)
+            by_y[i, j] -= step * by_q[i, j]
 
 
 @compile_kernel
