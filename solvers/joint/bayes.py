@@ -101,12 +101,12 @@ def _viewed(problem: Reduced, view: View) -> Model:
 def _select(model: Model, rows: np.ndarray, h: np.ndarray, tol: float) -> Candidate:
     """Fit the variances, and drop or add rows until each one in, and none out, is worth its price."""
     N = model.A.shape[1]
-    price, added = np.log(N), np.zeros(N, int)
+    price, added, ready = np.log(N), np.zeros(N, int), 3
     for step in range(1, MOST_STEPS + 1):
         posterior = model.at(rows, h)
         h, gains = h * posterior.ratio, posterior.gains
         weak = np.count_nonzero(gains < price)
-        if step <= 3:  # gains mean little until the variances suit this model
+        if step <= ready:  # gains mean little until the variances suit this model and these rows
             continue
         if weak and len(rows) > 1:
             # Two similar columns each look needless beside the other, so they do not all go at once.
@@ -116,12 +116,15 @@ def _select(model: Model, rows: np.ndarray, h: np.ndarray, tol: float) -> Candid
             whole = np.zeros(N)
             whole[rows] = posterior.h
             everywhere = model.at(np.arange(N), whole)
+            # A row that was dropped twice stays out, so that the search cannot go round in circles.
             offers = np.where((whole > 0) | (added >= 2), 0, everywhere.gains)
-            if offers[new := offers.argmax()] <= 1.01 * price:
+            new = np.argsort(-offers)[: min(np.count_nonzero(offers > price), 1 + len(rows) // 8)]
+            if not new.size:
                 break
-            whole[new], added[new] = (everywhere.ratio[new] - 1) / everywhere.q[new], added[new] + 1
+            whole[new] = (everywhere.ratio[new] - 1) / everywhere.q[new]
+            added[new] += 1
             rows = np.flatnonzero(whole)
-            h = whole[rows]
+            h, ready = whole[rows], step + 2
     else:
         posterior = model.at(rows, h)
     return Candidate(rows, posterior, posterior.cost + price * len(rows), step)

@@ -75,9 +75,17 @@ class Model:
 def _whitened(
     A: np.ndarray, h: np.ndarray, variance: float, V: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """L⁻¹A, L⁻¹V and the diagonal of L, for the lower triangular L with LL* = C."""
-    on, roots = h > 0, np.sqrt(h)
-    scaled = A * roots
+    """B and W with [B W]*[B W] = [A V]*C⁻¹[A V], and numbers whose product is √det C."""
+    M, width = A.shape
+    if 3 * width < M:  # outside the span of so few columns, C is the variance alone
+        Q, R = np.linalg.qr(A)
+        B, W, diagonal = _whitened(R, h, variance, inside := Q.conj().T @ V)
+        outside = np.linalg.qr(V - Q @ inside, mode="r") / np.sqrt(variance)
+        B = np.vstack([B, np.zeros((len(outside), width))])
+        return B, np.vstack([W, outside]), np.r_[diagonal, np.full(M - width, np.sqrt(variance))]
+    on = h > 0
+    roots = np.sqrt(h[on])
+    scaled = (A if on.all() else A[:, on]) * roots
     if variance > 1e-10 * h.sum():
         cholesky, invert = get_lapack_funcs(("potrf", "trtri"), (A,))
         C = scaled @ scaled.conj().T
@@ -86,8 +94,8 @@ def _whitened(
         inverse, triangular_product = invert(L, lower=True)[0], get_blas_funcs("trmm", (A,))
         return triangular_product(1.0, inverse, A, lower=True), inverse @ V, L.diagonal()
     # Forming C would round the variance away. Only Q gives L⁻¹A accurately enough for the posterior mean.
-    Q, R = np.linalg.qr(np.vstack([scaled[:, on].conj().T, np.sqrt(variance) * np.eye(len(A))]))
+    Q, R = np.linalg.qr(np.vstack([scaled.conj().T, np.sqrt(variance) * np.eye(M)]))
     B = np.empty_like(A)
-    B[:, on] = Q[: -len(A)].conj().T / roots[on]
-    B[:, ~on] = Q[-len(A) :].conj().T @ A[:, ~on] / np.sqrt(variance)
+    B[:, on] = Q[:-M].conj().T / roots
+    B[:, ~on] = Q[-M:].conj().T @ A[:, ~on] / np.sqrt(variance)
     return B, solve_triangular(R, V, trans="C", check_finite=False), R.diagonal()

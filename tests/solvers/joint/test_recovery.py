@@ -81,6 +81,8 @@ def test_gains_are_differences_of_the_likelihood(kind, variance):
 
     posterior = Model(A, V, variance, 3).at(np.arange(30), h := h / 1000)
     assert posterior.cost == pytest.approx(cost(h))
+    few = Model(A, V, variance, 3).at(np.arange(4), h[:4])
+    assert few.cost == pytest.approx(cost(h * (np.arange(30) < 4)), rel=1e-5)
     for i in np.argsort(posterior.gains)[-3:]:
         costs = [cost(np.where(np.arange(30) == i, value, h)) for value in [0, *np.logspace(-5, 1, 300)]]
         assert posterior.gains[i] == pytest.approx(costs[0] - min(costs), rel=1e-3)
