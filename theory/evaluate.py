@@ -29,7 +29,11 @@ class _Rule(NamedTuple):
 
 def _power(base: arb, exponent: arb) -> arb:
     if exponent.is_integer():
-        return base ** int(exponent.unique_fmpz())
+        n = int(exponent.unique_fmpz())
+        if n > 0 and base.contains(0):  # Arb's own power is NaN here
+            largest = base.abs_upper() ** n
+            return largest.union(-largest if n % 2 else 0)
+        return base**n
     if exponent > 0 and base.contains(0):
         return arb(0).union(base.upper() ** exponent) if base.upper() > 0 else arb(0)
     return base**exponent

@@ -68,14 +68,24 @@ def progress(title: str, total: float | None = None) -> Iterator[Callable[..., N
 
 
 def print_findings(results: "Results") -> None:
-    """One line a finding, with the reason under any that does not hold, then the count of each verdict."""
+    """One line a finding, with the reason under any that does not hold, then the count of each verdict.
+
+    Checks that did not run are listed together, by reason.
+    """
     width = max((len(finding.id) for finding in results.findings), default=0)
     output = console()
+    not_run: dict[tuple[str, str], list[str]] = {}
     for finding in results.findings:
+        if not finding.instances and finding.verdict in ("skipped", "undecided"):
+            not_run.setdefault((finding.verdict, finding.detail), []).append(finding.id)
+            continue
         ratio = "" if finding.worst_ratio is None else f"  worst ratio {finding.worst_ratio:.3g}"
         output.print(f"{finding.verdict:<10}", style=_COLOURS[finding.verdict], end="")
         line = f"{finding.id:<{width}}  {finding.evidence:<9} {finding.instances:>4}×{ratio}"
         output.print(line, soft_wrap=True)
         if finding.verdict != "holds" and finding.detail:
             output.print(" " * 10 + finding.detail, soft_wrap=True)
+    for (verdict, reason), ids in not_run.items():
+        output.print(f"{verdict:<10}", style=_COLOURS[verdict], end="")
+        output.print(f"{', '.join(ids)}\n{'':10}{reason}", soft_wrap=True)
     output.print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in results.counts.items()))

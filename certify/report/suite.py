@@ -16,6 +16,7 @@ from certify.checking.run import Settings
 from certify.files.atomic import write_text
 from certify.finding import Finding, Results, plain
 from certify.parallel import Crash, spread
+from solvers.operators import thread_limit
 
 
 def select(patterns: Sequence[str] = (), *, on_matrix: bool = False) -> list[Check]:
@@ -74,7 +75,8 @@ def forget(directory: Path) -> None:
 
 
 def _execute_by_id(settings: Settings, id: str) -> Finding:
-    return execute(all_checks()[id], settings)
+    with thread_limit(1):
+        return execute(all_checks()[id], settings)
 
 
 def _journal(directory: Path) -> Path:

@@ -61,3 +61,10 @@ def test_too_large_a_lambda_is_refused():
 def test_a_missing_value_is_named():
     with pytest.raises(ValueError, match="no value was given for x"):
         evaluate(x + 1)
+
+
+@pytest.mark.parametrize("n", [2, 3])
+def test_a_power_of_a_ball_around_zero_is_finite(n):
+    ball = enclose((x - sympy.Rational(1, 7)) ** n, x=Fraction(1, 7))
+    assert ball.contains(0)
+    assert ball.rad() < 1e-60
