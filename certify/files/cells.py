@@ -63,7 +63,7 @@ def parse_rows(
 
 
 def _load(rows: Sequence[str], delimiter: str | None, dtype: type) -> np.ndarray:
-    array = np.loadtxt(rows, dtype, comments=None, delimiter=delimiter, ndmin=2)
+    array: np.ndarray = np.loadtxt(rows, dtype, comments=None, delimiter=delimiter, ndmin=2)
     if len(array) != len(rows):
         raise ValueError("a row is empty")
     return array

@@ -116,7 +116,8 @@ def from_columns(values: np.ndarray, rows: np.ndarray, starts: np.ndarray, shape
     """A sparse array from compressed columns. MATLAB may store spare entries after the last column."""
     check_side(max(shape), "rows or columns")
     check_complete(starts.size, shape[1] + 1, "column offsets")
-    counts, stored = np.diff(starts.astype(np.int64)), int(starts[-1])
+    counts: np.ndarray = np.diff(starts.astype(np.int64))
+    stored = int(starts[-1])
     if starts[0] != 0 or counts.min(initial=0) < 0 or stored > min(values.size, rows.size):
         raise Unreadable("is damaged: the offsets of its sparse columns do not match the stored entries")
     return from_triplets(values[:stored], rows[:stored], np.repeat(np.arange(shape[1]), counts), shape)

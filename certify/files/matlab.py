@@ -89,7 +89,7 @@ def _load_mat4(kind: str, read: Callable[[], bytes], dtype: np.dtype, shape: tup
     if kind == "sparse":  # a row for each entry, and a last one for the size
         rows, columns, *parts = array[:-1].T
         return from_triplets(
-            parts[0] if len(parts) == 1 else from_parts(*parts), rows - 1, columns - 1, array[-1, :2]
+            parts[0] if len(parts) == 1 else from_parts(*parts), rows - 1, columns - 1, array[-1, :2].tolist()
         )
     return as_text(array) if kind == "text" else array
 

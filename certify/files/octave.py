@@ -90,7 +90,7 @@ def _range(block: Block) -> Variable:
 
     def load() -> np.ndarray:
         check_entries((1, count))
-        return np.clip(base + increment * np.arange(count), *sorted((base, limit)))[None]
+        return np.clip(base + increment * np.arange(count), min(base, limit), max(base, limit))[None]
 
     return Variable("array", (1, count), load)
 

@@ -4,7 +4,7 @@ import re
 from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from .contents import Contents, Unreadable, check_entries, loaded
 
@@ -31,7 +31,7 @@ def open_picture(stream: IO[bytes]) -> Contents:
     return {"": loaded(_intensities(picture, stream))}
 
 
-def _intensities(picture: Image.Image, stream: IO[bytes]) -> np.ndarray:
+def _intensities(picture: ImageFile.ImageFile, stream: IO[bytes]) -> np.ndarray:
     if picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM"):
         return _upright(picture) / 65535
     if picture.mode in ("F", "I"):  # floats and signed integers have no full scale

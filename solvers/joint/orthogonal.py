@@ -93,7 +93,7 @@ def orthogonally_weighted(problem: Reduced, tol: float) -> Estimate:
     alpha = deviation * max(M - problem.rank, 1) / M
     # Directions that noise dominates are left out, as far as the residual has room for them.
     tails = np.cumsum(problem.sigma[::-1] ** 2)
-    rank = max(problem.rank, np.count_nonzero(tails > 0.9 * problem.noise**2))
+    rank = max(problem.rank, int(np.sum(tails > 0.9 * problem.noise**2)))
     epsilon = max(10 * float(problem.noise_edge()) ** 2, LEAST_EPSILON)
     objective = Objective(problem.A, problem.V[:, :rank], alpha, epsilon)
     Z, steps = _cool(objective)

@@ -10,7 +10,7 @@ BLOCK = 256  # columns of the Gram matrix at a time
 
 def is_unique(problem: Reduced, Z: np.ndarray, spark: int | None) -> bool:
     """Z must fit. `spark` is the caller's word on A; without it the coherence bounds it."""
-    support = Z.any(axis=1)
+    support = np.count_nonzero(Z, axis=1) > 0
     sparsity, rank = int(support.sum()), len(problem.sigma)
     if problem.noise == 0 and len(problem.A) == len(Z):  # A is injective
         return True
