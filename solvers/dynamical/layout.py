@@ -66,7 +66,7 @@ def judge_layout(A: Matrix, sites: ArrayLike, steps: int | None = None) -> Layou
     span = exact_span(A, sites)
     stall = len(span.ranks)
     rank, needed = span.ranks[min(steps or stall, stall) - 1], stall if span.ranks[-1] == n else None
-    first = steps or stall
+    first = steps or needed or stall + 1  # one step past a stall lets floating point confirm it
     tried = [Factored(A, sites, first)]
     if needed and not steps:
         _try_longer(A, sites, tried)
