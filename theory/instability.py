@@ -9,7 +9,7 @@ from .statement import Statement, at_most, below, by, lemma, use
 from .symbols import quantity
 
 apart = quantity("apart", r"\|x-x'\|", "the distance between the two signals", nonnegative=True)
-heard = quantity("heard", r"\|Ax-Ax'\|", "the distance between their measurements", positive=True)
+data_apart = quantity("data_apart", r"\|Ax-Ax'\|", "the distance between their measurements", positive=True)
 change = quantity("change", r"\|\Psi(Ax')-\Psi(Ax)\|", "the distance between the outputs", nonnegative=True)
 error = quantity("error", r"\|\Psi(Ax)-x\|", "the error on the first signal", nonnegative=True)
 other_error = quantity("other_error", r"\|\Psi(Ax')-x'\|", "the error on the second", nonnegative=True)
@@ -32,8 +32,8 @@ untrained = quantity("untrained", r"E_0", "that error before training", nonnegat
 _ORIGIN = "Gottschling, Antun, Adcock and Hansen"
 _ATTACK = "The attack follows Antun, Renna, Poon, Adcock and Hansen"
 
-_WITHIN = at_most(heard, eps)
-_AT_LEAST_THIS_PAIR = at_most(change / heard, lipschitz)
+_WITHIN = at_most(data_apart, eps)
+_AT_LEAST_THIS_PAIR = at_most(change / data_apart, lipschitz)
 _ACCURATE = [at_most(error, eta), at_most(other_error, eta)]
 _halfway = quantity(
     "halfway", r"\|\Psi(Ax)-x'\|", "the distance from the first output to x′", nonnegative=True
@@ -42,7 +42,7 @@ _COVERED = lemma(
     at_most(apart, error + other_error + lipschitz * eps),
     use(RESIDUALS, at={seen: apart, misfit: error, noise: _halfway}),
     use(RESIDUALS, at={seen: _halfway, misfit: change, noise: other_error}),
-    use(_AT_LEAST_THIS_PAIR, heard),
+    use(_AT_LEAST_THIS_PAIR, data_apart),
     use(_WITHIN, lipschitz),
 )
 _SETTING = "Ψ is any map from measurements to signals, and Ax′ is one of the points z in the supremum."

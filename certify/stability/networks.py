@@ -69,7 +69,7 @@ class Automap(nn.Module):
 
     @torch.no_grad()
     def fit_dense(self, A: FourierSampling, images: Tensor) -> None:
-        """Set the dense layers and freeze them, since gradient descent on them would take hours of CPU.
+        """Set the dense layers and freeze them, since gradient descent on them is too slow for a CPU.
 
         The first keeps its random weights, on standardised measurements. The second is the least-squares fit.
         """

@@ -52,13 +52,13 @@ class Training:
         signals, outputs = self.X[:2], psi(self.X[:2] @ self.A.T)
         with precision():
             x, other, z, other_z = (arb_mat(v[:, None].tolist()) for v in (*signals, *outputs))
-            heard, change = _length(arb_mat(self.A.tolist()) * (x - other)), _length(z - other_z)
+            data_apart, change = _length(arb_mat(self.A.tolist()) * (x - other)), _length(z - other_z)
             errors = {"error": _length(z - x), "other_error": _length(other_z - other)}
             return {
                 "apart": _length(x - other),
-                "heard": heard,
+                "data_apart": data_apart,
                 "change": change,
-                "lipschitz": change / heard,
+                "lipschitz": change / data_apart,
             } | errors
 
 
@@ -78,7 +78,7 @@ def _draw(run: Run) -> dict[str, Any]:
 def universal(run: Run) -> None:
     values = _draw(run)
     eta = max(values["error"].upper(), values["other_error"].upper())
-    run.observe(eta=eta, eps=values["heard"].upper(), **values)
+    run.observe(eta=eta, eps=values["data_apart"].upper(), **values)
     if run.index == 0:
         run.show(_price_of_accuracy(run.rng))
 
@@ -87,7 +87,7 @@ def universal(run: Run) -> None:
 def trade_off(run: Run) -> None:
     values = _draw(run)
     errors = sorted((values.pop(name) for name in ("error", "other_error")), key=float)
-    run.observe(other_error=errors[0], error=errors[1], eps=values["heard"].upper(), **values)
+    run.observe(other_error=errors[0], error=errors[1], eps=values["data_apart"].upper(), **values)
 
 
 def _price_of_accuracy(rng: np.random.Generator, little: float = 1e-3) -> Figure:
