@@ -8,13 +8,16 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from certify.conformance.calls import InProcess
 from certify.conformance.catalog import ARGUMENTS, CHECKS, MEMORY, plan
 from certify.conformance.check import Claims
 from certify.conformance.diagnosis import Doctor
 from certify.conformance.examine import Examiner
 from certify.conformance.judge import Outcome, Trial, attempt_all
-from certify.conformance.process import Child, Target
 from certify.parallel import Crash, spread
+from certify.user_code import load_function
 
 from . import promises
 from .harness import machine, publish, table
@@ -32,10 +35,9 @@ PACKAGES = (
     "clarabel",
     "osqp",
 )
-TIMEOUT = 90  # skglm compiles during its first call
 INSIDE = "inside its tolerance"
 COLUMNS = ("right", INSIDE, "silent", "warned", "no answer")
-PAGE = "../../reports/scorecard"  # from docs/benchmarks
+PAGE = str(ROOT / "reports" / "scorecard")
 
 
 @dataclass(frozen=True)
@@ -84,18 +86,23 @@ class Score:
 Run = tuple[Entry, bool]  # and whether its settings are tight
 
 
-def score(run: Run) -> Score:
-    entry, tight = run
+def score_both(entry: Entry) -> dict[Run, Score]:
+    """In one process, since skglm compiles for longer than it solves. Ours has no tight settings."""
+    settings = (False,) if entry.adapter.startswith("ours") else (False, True)
+    return {(entry, tight): score(entry, tight) for tight in settings}
+
+
+def score(entry: Entry, tight: bool) -> Score:
     claims = Claims(entry.problem, complex=entry.complex)
     names = [name for name, skip in plan(claims).items() if not skip]
-    target = Target(f"benchmarks.adapters.{entry.adapter}{'_tight' * tight}", timeout=TIMEOUT, folder=ROOT)
-    with Child(target) as child:
-        behaviour = {c.name: Examiner(child, claims).examine(c.name).finding for c in (MEMORY, ARGUMENTS)}
-        trials = {
-            n: attempt_all(child, CHECKS[n].cases(claims), claims.tol) for n in names if n not in behaviour
-        }
-        everything = [trial for each in trials.values() for trial in each]
-        causes = Doctor(child, claims).causes(everything)
+    solver = InProcess(load_function(f"benchmarks.adapters.{entry.adapter}{'_tight' * tight}", ROOT))
+    np.random.seed(0)  # noqa: NPY002 (sigpy estimates norms from a random start)
+    behaviour = {c.name: Examiner(solver, claims).examine(c.name).finding for c in (MEMORY, ARGUMENTS)}
+    trials = {
+        n: attempt_all(solver, CHECKS[n].cases(claims), claims.tol) for n in names if n not in behaviour
+    }
+    everything = [trial for each in trials.values() for trial in each]
+    causes = Doctor(solver, claims).causes(everything)
     failed = [name for name, each in trials.items() if any(trial.failed for trial in each)]
     failed += [name for name, finding in behaviour.items() if finding.verdict == "violated"]
     worst = max(everything, key=lambda trial: trial.severity)
@@ -112,11 +119,11 @@ def _column(entry: Entry, tight: bool, trial: Trial) -> str:
 
 def counts(scores: dict[Run, Score], tight: bool) -> str:
     rows = [
-        (e.solver, e.problem, f"{s.checks - len(s.failed)} of {s.checks}", *(s.answers[c] for c in COLUMNS))
+        (e.solver, e.problem, f"{len(s.failed)} of {s.checks}", *(s.answers[c] for c in COLUMNS))
         for (e, is_tight), s in scores.items()
         if is_tight == tight
     ]
-    return table(("solver", "problem", "checks passed", *COLUMNS), rows)
+    return table(("solver", "problem", "checks failed", *COLUMNS), rows)
 
 
 def failures(scores: dict[Run, Score]) -> str:
@@ -135,16 +142,13 @@ def _listed(score: Score) -> str:
 def main() -> None:
     wanted = [word for word in sys.argv[1:] if word != "--write"]
     entries = [entry for entry in ENTRIES if not wanted or any(word in entry.solver for word in wanted)]
-    runs = [
-        (e, tight) for e in entries for tight in (False, True) if not (tight and e.adapter.startswith("ours"))
-    ]
-    scores = {}
-    for run, result in spread(score, runs):
+    scores: dict[Run, Score] = {}
+    for entry, result in spread(score_both, entries):
         if isinstance(result, Crash):
-            raise SystemExit(f"{run[0].solver}: {result.message}\n{result.trace}")
-        print(f"{len(scores) + 1}/{len(runs)} {run[0].solver} {run[0].problem}", file=sys.stderr)
-        scores[run] = result
-    scores = {run: scores[run] for run in runs}
+            raise SystemExit(f"{entry.solver}: {result.message}\n{result.trace}")
+        print(f"done: {entry.solver}, {entry.problem}", file=sys.stderr)
+        scores |= result
+    scores = dict(sorted(scores.items(), key=lambda item: entries.index(item[0][0])))
     publish(PAGE, "default", counts(scores, tight=False))
     publish(PAGE, "tight", counts(scores, tight=True))
     publish(PAGE, "failures", failures(scores))

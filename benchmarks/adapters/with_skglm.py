@@ -18,6 +18,6 @@ def joint(A, Y, lam, **settings):
     return MultiTaskLasso(alpha=lam / (2 * len(Y)), fit_intercept=False, **settings).fit(A, Y).coef_.T
 
 
-lasso_tight = partial(lasso, tol=1e-12, max_iter=100, max_epochs=10_000)
+lasso_tight = partial(lasso, tol=1e-12, max_iter=20, max_epochs=5000)
 sr_lasso_tight = partial(sr_lasso, tol=1e-10, max_iter=30, max_pn_iter=30)
-joint_tight = partial(joint, tol=1e-12, max_iter=100, max_epochs=10_000)
+joint_tight = partial(joint, tol=1e-12, max_iter=20, max_epochs=5000)

@@ -8,6 +8,9 @@ import random
 import signal
 import sys
 import threading
+import time
+import traceback
+from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
@@ -16,7 +19,7 @@ from certify.user_code import load_function
 
 from .calls import InProcess
 from .command import Command
-from .process import Target, relay
+from .process import COMPILING, COMPILING_SECONDS, Target, relay
 
 
 def main() -> None:
@@ -25,10 +28,14 @@ def main() -> None:
     inbox: queue.SimpleQueue = queue.SimpleQueue()
     threading.Thread(target=_until_orphaned, args=(requests, inbox), daemon=True).start()
 
-    def send(message: object) -> None:
-        pickle.dump(message, replies)
-        replies.flush()
+    sending = threading.Lock()
 
+    def send(message: object) -> None:
+        with sending:
+            pickle.dump(message, replies)
+            replies.flush()
+
+    threading.Thread(target=_report_compiling, args=(threading.get_ident(), send), daemon=True).start()
     try:
         target = inbox.get()
         solver = _load(target)
@@ -40,7 +47,7 @@ def main() -> None:
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
         # The parent enforces the limit. Should it be gone, this ends even a hang that holds the interpreter lock.
-        faulthandler.dump_traceback_later(target.timeout + 10, exit=True)
+        faulthandler.dump_traceback_later(target.timeout + COMPILING_SECONDS + 10, exit=True)
         reply = solver(call)
         faulthandler.cancel_dump_traceback_later()
         send(reply)
@@ -61,6 +68,16 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return pipes
+
+
+def _report_compiling(solver_thread: int, send: Callable[[object], None]) -> None:
+    """Numba can take a minute over a solver's first call, and that is no hang."""
+    while True:
+        time.sleep(0.2)
+        if frame := sys._current_frames().get(solver_thread):
+            modules = (each.f_globals.get("__name__") for each, _ in traceback.walk_stack(frame))
+            if "numba.core.dispatcher" in modules:
+                send(COMPILING)
 
 
 def _until_orphaned(requests: BinaryIO, inbox: queue.SimpleQueue) -> None:

@@ -19,6 +19,8 @@ from certify.parallel import ONE_THREAD
 from .calls import Call, Reply, name_exit
 
 LOADING_SECONDS = 120.0
+COMPILING = "compiling"  # a message that starts the clock of a call again, for up to COMPILING_SECONDS
+COMPILING_SECONDS = 600.0
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,12 @@ class Child:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
         deadline = time.monotonic() + seconds
+        latest = deadline + COMPILING_SECONDS
         while (left := deadline - time.monotonic()) > 0:
             with suppress(queue.Empty):
-                if (reply := self._inbox.get(timeout=min(left, 0.5))) is not None:
+                if (reply := self._inbox.get(timeout=min(left, 0.5))) == COMPILING:
+                    deadline = min(time.monotonic() + seconds, latest)
+                elif reply is not None:
                     return reply
             if self._process.poll() is not None and self._inbox.empty():
                 return self._death()

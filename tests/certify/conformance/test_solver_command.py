@@ -175,6 +175,23 @@ def test_a_solver_that_cannot_be_loaded_is_bad_input(tmp_path, source, cause):
         child(first_case("basic.gaussian").call())
 
 
+def test_compiling_is_not_taken_for_a_hang(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import time, numba\n"
+        "def slow_to_compile(): pass\n"
+        "@numba.extending.overload(slow_to_compile)\n"
+        "def _():\n"
+        "    time.sleep(3)\n"
+        "    return lambda: None\n"
+        "@numba.njit\n"
+        "def solver(A, y, lam):\n"
+        "    slow_to_compile()\n"
+        "    return y\n"
+    )
+    with Child(Target("mine.py:solver", timeout=2, folder=tmp_path)) as child:
+        assert child(first_case("basic.gaussian").call()).ending == "returned"
+
+
 @pytest.mark.parametrize(
     ("script", "outcome", "words"),
     [
