@@ -119,3 +119,15 @@ def test_the_limit_sets_the_exit_status(stability, undrawn, limit, status):
 def test_bad_input_exits_with_two(stability, arguments, message):
     result = stability(*arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_file_called_solvers_can_use_the_operator(certify, tmp_path):
+    (tmp_path / "solvers.py").write_text(
+        "def zero_filling(A, y):\n    return (A.H @ y).reshape(A.mask.shape)\n"
+    )
+    np.save(tmp_path / "mask.npy", np.ones((8, 8)))
+    result = certify(
+        "stability", "solvers.py:zero_filling", "--mask", "mask.npy", "--no-firenet", "--json", *QUICK
+    )
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["methods"][0]["error"] < 1e-12
