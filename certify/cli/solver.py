@@ -152,7 +152,7 @@ def _replay(target: "Target", path: str, declared: dict[str, Any]) -> "Results":
     stored = failure.case.problem.name
     if declared.get("problem", stored) != stored:
         raise ValueError(f"{path} holds a case of {stored}, not of {declared['problem']}")
-    claims = Claims(**{"problem": stored, "tol": failure.tol} | declared)
+    claims = replace(Claims(stored, failure.tol), **declared)
     with Child(replace(target, weights=target.weights or failure.case.weighted)) as child:
         examination = Examiner(child, claims).replay(failure)
     finding = replace(examination.finding, extra={**examination.finding.extra, "file": path})

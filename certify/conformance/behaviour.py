@@ -45,7 +45,7 @@ def as_behaviour(trial: Trial) -> Trial:
 def related(p: Planter) -> Iterator[Case]:
     """Nothing is carried from one call to the next."""
     yield (first := p.plant("the first problem"))
-    A, x, u = first.problem.A, np.asarray(first.minimiser), first.dual
+    A, x, u = first.problem.A, first.minimiser, first.dual
     misfit = norm(first.problem.residual(x))
     yield p.around("the same A with another y", A, -3 * x, -u, misfit)
     yield p.around("the same A with another parameter", A, x, u, 6 * misfit)

@@ -5,6 +5,7 @@ else is in y counts as noise. Any answer that meets its tolerance must then lie 
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -26,10 +27,10 @@ def null_space(p: Planter) -> Iterator[Case]:
     def constants(A: np.ndarray, signal: np.ndarray) -> tuple[float, float] | None:
         from theory.rnsp import C1, C2, SHARP
 
-        levels = hypotheses.Levels.plain(len(signal), np.count_nonzero(signal))
+        levels = hypotheses.Levels.plain(len(signal), int(np.count_nonzero(signal)))
         if (found := hypotheses.linear_certificate(A, levels)) is None:
             return None
-        values = {"rho": found.rho, "gamma": found.gamma, "kappa": levels.kappa}
+        values: dict[str, Any] = {"rho": found.rho, "gamma": found.gamma, "kappa": levels.kappa}
         return SHARP.value(C1, **values) / np.sqrt(levels.xi), SHARP.value(C2, **values)
 
     return _certified(p, 36, 44, 2, constants)
@@ -48,7 +49,7 @@ def dual_vector(p: Planter) -> Iterator[Case]:
 def _certified(p: Planter, m: int, n: int, sparsity: int, constants: Constants) -> Iterator[Case]:
     for _ in range(DRAWS):
         shape = p.plant("", p.matrix(m, n), sparsity=sparsity + 2, slant=0.3)
-        A, x, small = shape.problem.A, np.array(shape.minimiser), shape.support[:2]
+        A, x, small = shape.problem.A, shape.minimiser.copy(), shape.support[:2]
         signal = x.copy()
         signal[small], x[small] = 0, 0.01 * x[small]
         if (found := constants(A, signal)) is not None:
@@ -65,7 +66,7 @@ def _bounded(case: Case, signal: np.ndarray, a: float, b: float, tol: float) -> 
     kind, noise = case.problem.name, norm(case.problem.residual(signal))
     if kind == "sr-lasso":
         case = case.with_data(case.minimiser, case.dual, parameter=min(case.problem.parameter, a / b))
-    values = {"a": a, "b": b, "tail": 0, "noise": noise, "mu": allowed_excess(case, tol)}
+    values: dict[str, Any] = {"a": a, "b": b, "tail": 0, "noise": noise, "mu": allowed_excess(case, tol)}
     if kind == "qcbp":
         # The bound is applied at a radius that admits the signal and the answer, with μ measured from the signal.
         values["mu"] += max(case.problem.penalty(case.minimiser) - case.problem.penalty(signal), 0)

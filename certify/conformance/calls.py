@@ -221,7 +221,7 @@ def _listening() -> Iterator[list[str]]:
     logging.root.addHandler(handler)
     out, err = (_Watched(stream, heard) for stream in (sys.stdout, sys.stderr))
     try:
-        with warnings.catch_warnings(), redirect_stdout(out), redirect_stderr(err):  # type: ignore[type-var]
+        with warnings.catch_warnings(), redirect_stdout(out), redirect_stderr(err):
             warnings.simplefilter("always")
             warnings.showwarning = note
             yield heard

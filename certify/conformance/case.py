@@ -25,15 +25,16 @@ class Ball:
 class Case:
     """`minimiser` and the direction `dual` meet the optimality conditions of `problem`.
 
-    An infeasible problem has no minimiser, and its `dual` is orthogonal to the range of A.
+    If the problem is not `feasible`, `minimiser` is zero and `dual` is orthogonal to the range of A.
     `form` and `reuse` say how the solver is handed the data, as in `Call`. `units` are the factors by which A
     and y have been scaled.
     """
 
     problem: Problem
-    minimiser: np.ndarray | None
+    minimiser: np.ndarray
     dual: np.ndarray
     label: str
+    feasible: bool = True
     form: str = "dense"
     reuse: bool = False
     units: tuple[float, float] = (1.0, 1.0)
@@ -49,7 +50,7 @@ class Case:
 
     @property
     def support(self) -> np.ndarray:
-        return np.flatnonzero([] if self.minimiser is None else magnitudes(self.minimiser))
+        return np.flatnonzero(magnitudes(self.minimiser))
 
     def call(self) -> Call:
         p = self.problem
@@ -58,7 +59,7 @@ class Case:
     def but(self, **changes: Any) -> "Case":
         return replace(self, **changes)
 
-    def with_data(self, x: np.ndarray | None, u: np.ndarray, **data: Any) -> "Case":
+    def with_data(self, x: np.ndarray, u: np.ndarray, **data: Any) -> "Case":
         """Other data, with their minimiser x and dual u."""
         return replace(self, problem=altered(self.problem, **data), minimiser=x, dual=u, ball=None)
 
@@ -66,14 +67,14 @@ class Case:
         """The same problem in other units."""
         p = self.problem
         factor = of_y if isinstance(p, QCBP) else of_A if isinstance(p, SqrtLasso) else of_A * of_y
-        x = None if self.minimiser is None else self.minimiser * (of_y / of_A)
+        x = self.minimiser * (of_y / of_A)
         case = self.with_data(x, self.dual, A=p.A * of_A, y=p.y * of_y, parameter=p.parameter * factor)
         return case.but(units=(self.units[0] * of_A, self.units[1] * of_y))
 
     def with_weights(self, factors: np.ndarray) -> "Case":
         """Each column and its weight times a positive factor."""
         p = self.problem
-        x = None if self.minimiser is None else (self.minimiser.T / factors).T
+        x = (self.minimiser.T / factors).T
         return self.with_data(x, self.dual, A=p.A * factors, weights=p.weights * factors)
 
     def with_rows(self, Q: np.ndarray) -> "Case":
@@ -82,20 +83,17 @@ class Case:
 
     def with_columns(self, kept: np.ndarray) -> "Case":
         """The columns `kept`, in that order; y loses what the others contributed."""
-        p, x, y = self.problem, self.minimiser, self.problem.y
-        if x is not None:
-            dropped = np.setdiff1d(self.support, kept)
-            x, y = x[kept], y - p.A[:, dropped] @ x[dropped]
-        return self.with_data(x, self.dual, A=p.A[:, kept], y=y, weights=p.weights[kept])
+        p, dropped = self.problem, np.setdiff1d(self.support, kept)
+        y = p.y - p.A[:, dropped] @ self.minimiser[dropped]
+        return self.with_data(self.minimiser[kept], self.dual, A=p.A[:, kept], y=y, weights=p.weights[kept])
 
     def with_phases(self, phases: np.ndarray) -> "Case":
         """Each column times a number of modulus one."""
-        x = None if self.minimiser is None else (self.minimiser.T * phases.conj()).T
+        x = (self.minimiser.T * phases.conj()).T
         return self.with_data(x, self.dual, A=self.problem.A * phases)
 
     def with_idle(self, columns: np.ndarray) -> "Case":
         """More columns, of weight one, which the minimiser does not use: |a*u| must stay within the threshold."""
-        assert self.minimiser is not None
         p, count = self.problem, columns.shape[1]
         x = np.concatenate([self.minimiser, np.zeros((count, *p.y.shape[1:]))])
         return self.with_data(

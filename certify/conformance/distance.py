@@ -18,7 +18,6 @@ FINEST = 1e-12  # below this tolerance the rounding of the planted data would ma
 
 def allowed_excess(case: Case, tol: float) -> float:
     """The most by which an objective that meets `tol` can exceed the optimum."""
-    assert case.minimiser is not None
     return case.problem.objective(case.minimiser) * (tol + FINEST) / (1 - tol)
 
 
@@ -39,7 +38,6 @@ def with_distance_bound(case: Case, tol: float) -> Case:
         return case
     leverage = np.hypot(1, np.linalg.norm(np.linalg.pinv(M[:, used]) @ M[:, unused], axis=0))
     radius = image / singular[-1] + excess * (leverage / room).max(initial=0)
-    assert case.minimiser is not None
     return case.but(ball=Ball("the unique minimiser", case.minimiser, float(radius)))
 
 
@@ -53,6 +51,5 @@ def _visible_part(case: Case, u: np.ndarray, excess: float, slack: float) -> tup
         return problem.A, np.sqrt(excess), excess
     if length < 1 - 1e-6:  # the residual is zero
         return problem.A, excess / (1 - length), excess
-    assert case.minimiser is not None
     across = problem.A - np.outer(u, u.conj() @ problem.A)
     return across, np.sqrt(2 * excess * (problem.objective(case.minimiser) + excess)), excess

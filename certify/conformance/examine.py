@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from certify.finding import Finding, Observation
+from certify.finding import Finding, Observation, Verdict
 
 from .behaviour import as_behaviour, as_overwriting, try_arguments, try_memory
 from .calls import Solver
@@ -36,7 +36,7 @@ class Examination:
 
 
 def not_run(name: str, reason: str, *, skipped: bool = True, crashed: bool = False) -> Examination:
-    verdict = "skipped" if skipped else "undecided"
+    verdict: Verdict = "skipped" if skipped else "undecided"
     return Examination(Finding(name, verdict, "certified", 0, None, "", CHECKS[name].title, reason, crashed))
 
 
@@ -110,7 +110,7 @@ class Examiner:
         failed = ", ".join(
             f"{outcome} on {n}" for outcome, n in outcomes.items() if outcome != Outcome.PASSED
         )
-        measured = [trial for trial in ranked if trial.error is not None]
+        measured = [trial for trial in ranked if trial.measured]
         kept = smallest or worst
         finding = Finding(
             name,

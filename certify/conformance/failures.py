@@ -49,7 +49,7 @@ def _variables(case: Case, suffix: str) -> dict[str, Any]:
     p = case.problem
     values = p.A, p.y, p.parameter, p.weights, case.dual, case.form, int(case.reuse), case.label
     variables = dict(zip(_DATA, values, strict=True))
-    if case.minimiser is not None:
+    if case.feasible:
         variables["minimiser"] = case.minimiser
     return {name + suffix: value for name, value in variables.items()}
 
@@ -73,10 +73,15 @@ def _read_case(path: str | Path, kind: Any, suffix: str) -> Case:
     data = {name.removesuffix(suffix): value for name, value in stored.items()}
     try:
         problem = kind(data["A"], data["y"], data["parameter"], data["weights"])
-        minimiser = problem.point(data["minimiser"]) if "minimiser" in data else None
-        dual = kind(problem.A, data["dual"], problem.parameter).y
-        reuse = bool(as_parameter(data["reuse"], "reuse"))
-        case = Case(problem, minimiser, dual, str(data["label"])[:200], _choice(data, "form", FORMS), reuse)
+        case = Case(
+            problem,
+            problem.point(data.get("minimiser", np.zeros((problem.A.shape[1], *problem.y.shape[1:])))),
+            kind(problem.A, data["dual"], problem.parameter).y,  # a dual vector has the shape of y
+            str(data["label"])[:200],
+            feasible="minimiser" in data,
+            form=_choice(data, "form", FORMS),
+            reuse=bool(as_parameter(data["reuse"], "reuse")),
+        )
         with np.errstate(all="ignore"):
             if not is_proved(case, LOOSEST_PROOF):
                 raise ValueError("its dual vector does not prove its answer, so the data have been changed")
@@ -95,7 +100,7 @@ def _choice(variables: dict[str, Any], name: str, choices: Any) -> str:
 def is_proved(case: Case, gap: float) -> bool:
     """Whether the dual vector shows that the minimiser is within `gap` of optimal, or that nothing is feasible."""
     problem, x, u = case.problem, case.minimiser, case.dual
-    if x is None:
+    if not case.feasible:
         orthogonal = norm(adjoint_product(problem.A, u)) <= 1e-13 * norm(problem.A) * norm(u)
         return isinstance(problem, QCBP) and orthogonal and np.vdot(u, problem.y).real > problem.eta * norm(u)
     excess = suboptimality(problem, problem.objective(x), optimum_at_least(problem, u))

@@ -168,7 +168,9 @@ def infeasible(p: Planter) -> Iterator[Case]:
         case = p.plant(f"η is {share:g} of the distance from y to the range", basis[:, :4] @ p.matrix(4, n))
         distance = norm(case.problem.y)
         y = basis[:, :4] @ p.draw(4) * distance / 2 + distance * basis[:, -1]
-        yield case.with_data(None, basis[:, -1], y=y, parameter=share * distance)
+        yield case.with_data(0 * case.minimiser, basis[:, -1], y=y, parameter=share * distance).but(
+            feasible=False
+        )
 
 
 def small_parameter(p: Planter) -> Iterator[Case]:

@@ -1,5 +1,6 @@
 """Judge one answer by our own formulas. Rounding always counts in the solver's favour."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -41,16 +42,20 @@ class Trial:
     outcome: Outcome
     message: str = ""
     x: np.ndarray | None = None
-    error: float | None = None
-    ratio: float | None = None
+    error: float = math.inf
+    ratio: float = 0.0
 
     @property
     def failed(self) -> bool:
         return self.outcome is not Outcome.PASSED
 
     @property
+    def measured(self) -> bool:
+        return self.error < math.inf
+
+    @property
     def severity(self) -> tuple[int, float]:
-        return -list(Outcome).index(self.outcome), self.ratio or 0.0
+        return -list(Outcome).index(self.outcome), self.ratio
 
 
 def attempt(solver: Solver, case: Case, tol: float) -> Trial:
@@ -72,7 +77,7 @@ def judge(case: Case, reply: Reply, tol: float) -> Trial:
         return Trial(
             case, reply, Outcome.CRASHED if reply.ending == "died" else Outcome.TIMED_OUT, reply.message
         )
-    if case.minimiser is None:
+    if not case.feasible:
         return _judge_infeasible(case, reply)
     if reply.ending == "raised":
         return Trial(case, reply, Outcome.CRASHED, reply.message)
@@ -98,7 +103,6 @@ def judge(case: Case, reply: Reply, tol: float) -> Trial:
 def measure(case: Case, x: np.ndarray, tol: float) -> tuple[float, float, str]:
     """The relative error of x, its worst observed/allowed, and that worst respect in words."""
     problem = case.problem
-    assert case.minimiser is not None
     with np.errstate(all="ignore"):
         optimum = optimum_at_most(problem, case.minimiser, case.dual)
         objective, outside = objective_range(problem, x)[0], outside_constraint(problem, x)

@@ -1,56 +1,27 @@
 """Which other problem does an answer solve? These are the slips that solvers make, each as a problem."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from solvers.inputs import adjoint_product
-from solvers.problems import JointLasso, Lasso, Problem, magnitudes, norm
+from solvers.problems import JointLasso, Lasso, Problem, magnitudes
 
 from .bracket import outside_constraint
 from .case import altered
-from .planting import parameter_for
 
+LEFT_OVER = 0.05  # the share of an error that its explanation may leave
 NEGLIGIBLE = 1e-5  # an entry this much smaller than the largest is taken for zero
 
-# What a solver makes of the parameter p, as a factor that may depend on the shape (m, N).
-FACTORS: dict[str, Callable[[int, int], float]] = {
-    "2{p}": lambda m, n: 2,
-    "{p}/2": lambda m, n: 1 / 2,
-    "{p}·m": lambda m, n: m,
-    "{p}·2m": lambda m, n: 2 * m,
-    "{p}·m/2": lambda m, n: m / 2,
-    "{p}/m": lambda m, n: 1 / m,
-    "{p}/(2m)": lambda m, n: 1 / (2 * m),
-    "2{p}/m": lambda m, n: 2 / m,
-    "{p}·√m": lambda m, n: m**0.5,
-    "{p}/√m": lambda m, n: m**-0.5,
-    "{p}·N": lambda m, n: n,
-    "{p}·2N": lambda m, n: 2 * n,
-    "{p}/N": lambda m, n: 1 / n,
-}
-_KNOWN_AS = {
-    "2λ": "as if the objective were ½‖Az − y‖² + λ‖z‖₁",
-    "λ·m": "as if the objective were ‖Az − y‖²/m + λ‖z‖₁",
-    "λ·2m": "as if λ were scikit-learn's alpha",
-    "√η": "as if the constraint were ‖Az − y‖² ≤ η",
-}
+
+def explains(remaining: float, error: float) -> bool:
+    return remaining <= min(LEFT_OVER * error, 0.01)
 
 
-def solves_at(problem: Problem, parameter: str) -> str:
-    """The diagnosis for a solver that takes the parameter {p} to mean `parameter`."""
-    parameter = parameter.format(p="η" if problem.name == "qcbp" else "λ")
-    known = _KNOWN_AS.get(parameter) if problem.name != "sr-lasso" else None
-    return f"solves the problem at {parameter}" + (f", {known}" if known else "")
-
-
-def implied_parameter(problem: Problem, x: np.ndarray) -> float:
-    """The only parameter at which x can be a minimiser, or 0 if it implies none."""
-    residual = problem.residual(x)
-    if not (x.any() and residual.any()):
-        return 0.0
-    threshold = np.vdot(residual, problem.A @ x).real / norm(residual) / problem.penalty(x)
-    return parameter_for(problem.name, norm(residual), float(threshold)) if threshold > 0 else 0.0
+def slips(problem: Problem, x: np.ndarray, error: float) -> list[str]:
+    """The slips that explain the `error` of x. Zero solves too many problems to show any."""
+    candidates = _rivals(problem, x) if x.any() else ()
+    return [words for words, rival, z in candidates if explains(distance_from_solving(rival, z), error)]
 
 
 def distance_from_solving(problem: Problem, x: np.ndarray) -> float:
@@ -72,7 +43,7 @@ def duals_from(problem: Problem, x: np.ndarray) -> Iterator[np.ndarray]:
         yield residual + np.linalg.lstsq(A.conj().T, level * wanted - found)[0]
 
 
-def rivals(problem: Problem, x: np.ndarray) -> Iterator[tuple[str, Problem, np.ndarray]]:
+def _rivals(problem: Problem, x: np.ndarray) -> Iterator[tuple[str, Problem, np.ndarray]]:
     """Each slip in words, the problem that is solved by making it, and x as a point of that problem."""
     A, y, w = problem.A, problem.y, problem.weights
     yield "fits an intercept", altered(problem, A=A - A.mean(axis=0), y=y - y.mean(axis=0)), x

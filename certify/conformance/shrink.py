@@ -37,8 +37,8 @@ def shrink(solver: Solver, trial: Trial, tol: float) -> Trial:
 def _fails_alike(smaller: Trial, trial: Trial) -> bool:
     if smaller.outcome is not trial.outcome:
         return False
-    if trial.ratio is not None:
-        return (smaller.ratio or 0) >= min(trial.ratio, CLEARLY)
+    if trial.measured:
+        return smaller.ratio >= min(trial.ratio, CLEARLY)
     # A tiny case can raise for a reason of its own, so compare the messages apart from their numbers.
     return re.sub(r"\d+", "", smaller.message) == re.sub(r"\d+", "", trial.message)
 
@@ -61,8 +61,6 @@ def smaller_cases(case: Case) -> Iterator[Case]:
 def _columns_by_need(case: Case) -> np.ndarray:
     """The columns in use, largest entry first, alternating with the idle ones, most suspect first."""
     A = case.problem.A
-    if case.minimiser is None:
-        return np.arange(A.shape[1])
     used = np.argsort(-magnitudes(case.minimiser))[: len(case.support)]
     idle = np.setdiff1d(np.arange(A.shape[1]), used)
     nearness = magnitudes(A[:, idle].conj().T @ case.dual) / case.problem.weights[idle]

@@ -48,8 +48,8 @@ def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None 
     if outside > tol or suboptimality(problem, high, lower) > tol:
         try:
             best = _solved(problem, tol)
-        except solvers.InfeasibleError as error:
-            causes.append(f"the problem has no feasible point: {error}")
+        except solvers.InfeasibleError as reason:
+            causes.append(f"the problem has no feasible point: {reason}")
         else:
             if best is not None:
                 points.append(best.x)

@@ -8,8 +8,8 @@ first, and such a solver then gets a single child and the checks in a fixed orde
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from certify.parallel import Crash, spread
 
@@ -26,7 +26,7 @@ class _Task:
     target: Target
     claims: Claims
     names: tuple[str, ...]
-    run: str = field(repr=False)
+    run: str
 
 
 def examine_all(
@@ -44,26 +44,21 @@ def examine_all(
     )
     done: dict[str, Examination] = {}
 
-    def results(groups: Sequence[tuple[str, ...]]) -> Iterator[None]:
-        run = uuid.uuid4().hex
-        with closing(
-            spread(_work, [_Task(target, claims, g, run) for g in groups], jobs, scheduler)
-        ) as finished:
-            for task, result in finished:
-                done.update(_unpacked(task, result))
-                on_finding(len(done), task.names[-1])
-                yield
-
-    with closing(results([(name,) for name in names])) as steps:
-        for _ in steps:
+    def run(groups: Sequence[tuple[str, ...]]) -> None:
+        token = uuid.uuid4().hex
+        for task, result in spread(_work, [_Task(target, claims, g, token) for g in groups], jobs, scheduler):
+            done.update(_unpacked(task, result))
+            on_finding(len(done), task.names[-1])
             # Wait for the first two, so that the decision does not depend on which of them ends first.
             if all(name in done for name in names[:2]) and (_obstacle(done) or _varied(done)):
-                break
+                return
+
+    run([(name,) for name in names])
     if obstacle := _obstacle(done):
         name, reason = obstacle
         done = {n: done[n] if n == name else not_run(n, f"not run: {reason}", skipped=False) for n in names}
     elif _varied(done):
-        list(results([tuple(names)]))
+        run([tuple(names)])
     return [not_run(name, skip) if skip else done[name] for name, skip in planned.items()]
 
 

@@ -55,7 +55,8 @@ def _accuracy_against_time(points: Sequence[tuple[float, float, bool]], tol: flo
             (seconds, max(error, SMALLEST_ERROR)) for seconds, error, passed in points if passed == wanted
         ]
         if chosen:
-            series.append(Series(label, *zip(*chosen, strict=True), style="points"))
+            seconds, errors = zip(*chosen, strict=True)
+            series.append(Series(label, seconds, errors, style="points"))
     times = [seconds for seconds, _, _ in points]
     series.append(Series("tolerance", [min(times), max(times)], [tol, tol], style="dashed"))
     plot = Plot("Accuracy against time", "seconds a call", "relative error", series, logx=True, logy=True)

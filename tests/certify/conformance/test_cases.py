@@ -33,7 +33,7 @@ def answer(case, x, tol=1e-4, **reply):
 def test_every_planted_answer_is_proved_and_passes_at_the_finest_tolerance(problem, seed):
     for case in cases(Claims(problem, 1e-12, seed=seed, **EVERYTHING)):
         assert is_proved(case, 1e-9), case.label
-        assert case.minimiser is None or not answer(case, case.minimiser, 1e-12).failed, case.label
+        assert not case.feasible or not answer(case, case.minimiser, 1e-12).failed, case.label
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

@@ -64,6 +64,7 @@ def test_a_case_comes_back_as_it_was_saved(tmp_path, problem, name, suffix):
     for back, original in zip([*loaded.history, loaded.case], [*history, case], strict=True):
         np.testing.assert_equal(vars(back.call()), vars(original.call()))
         np.testing.assert_equal(back.minimiser, original.minimiser)
+        assert back.feasible == original.feasible
 
 
 @pytest.mark.parametrize(
