@@ -25,7 +25,7 @@ class Answer:
         self.upper = fit.objective(state.penalty, misfit)
         if fit.constrained:
             # Scaling p onto the constraint keeps it sparse, and to first order no other move costs less.
-            entry = fit.entry(state.p_residual, fit.b - state.p_residual) if fit.has_room else None
+            entry = fit.stretch(state.p_residual, misfit) if fit.has_room else None
             self.stretch += entry or 0.0
             self.upper *= self.stretch
             self.exact = entry is not None or misfit <= fit.eta + fit.slack
@@ -63,7 +63,8 @@ class Answer:
         else:
             move, direction = least_squares(state)
         if fit.has_room:
-            move *= min(fit.entry(state.p_residual, direction) or 1.0, 1.0)
+            along, square = fit.inner(direction, state.p_residual), fit.inner(direction, direction)
+            move *= min(fit.entry(self._misfit, along, square) or 1.0, 1.0)
         move += state.p
         return move
 

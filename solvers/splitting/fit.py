@@ -151,8 +151,13 @@ class Fit:
         np.add.at(c, (slice(None), self.index), u * self._scale)
         return c
 
-    def entry(self, residual: np.ndarray, direction: np.ndarray) -> float | None:
-        """The least s at which the misfit of residual − s·direction is η, if there is one."""
-        along, square = self.inner(direction, residual), self.inner(direction, direction)
-        discriminant = along**2 - square * (self.misfit(residual) ** 2 - self.eta**2)
-        return (along - math.sqrt(discriminant)) / square if discriminant > 0 else None
+    def entry(self, misfit: float, along: float, square: float) -> float | None:
+        """The least s at which r − s·d has the misfit η, if any, given the misfit of r, ⟨d, r⟩ and ⟨d, d⟩."""
+        discriminant = along**2 - square * (misfit**2 - self.eta**2)
+        return (along - math.sqrt(discriminant)) / square if discriminant > 0 and square > 0 else None
+
+    def stretch(self, residual: np.ndarray, misfit: float) -> float | None:
+        """The least s for which (1 + s)x is feasible, if any, given b − Qx and its misfit."""
+        along = self.inner(self.b, residual) - (misfit**2 - self.floor**2)
+        square = self.size**2 - misfit**2 - 2 * along
+        return self.entry(misfit, along, square) if square > (1e-6 * self.size) ** 2 else None

@@ -14,15 +14,16 @@ import numpy as np
 from ..operators.stage import workspace
 from .factors import Factors
 from .fit import Fit, inner
-from .kernels import shrink
+from .kernels import shrink, track
 
 CYCLE = 6  # one step in this many is plain
-SETTLED = 18  # from this step on, the distances moved say more about τ than the sizes of the entries do
 # On photographs and phantoms alike, the best τ is near this mix of the median entry and the LASSO's threshold τ/t.
 STEP_PER_ENTRY, STEP_PER_THRESHOLD = 1.15, 1.6
 MOST_CHANGE = 4.0
+LEARNING = 0.6  # how far τ goes, in logarithms, towards the value at which x and c move equally far
+SETTLED = 18  # Halpern's pull only slows the steps before this one
 STIFF = 4.0
-SAMPLE = 2048
+SAMPLE = 2048  # entries that a median is taken from
 NEGLIGIBLE = 1e-13
 
 
@@ -43,8 +44,9 @@ class Iteration:
             Q.forward(self._x, self.dual)
             self._residual -= self.dual
             self._c = self._residual.copy() if start_dual is None else self.step * start_dual
+        self._unweighted = bool(fit.weights.min() == 1)
         self.count, self.t = 0, 0.0
-        self._began, self._ends = 0, 3
+        self._began, self._ends = 0, 1
         self._anchor: list[np.ndarray] = []
         self._anchored = self._plain = False
 
@@ -53,19 +55,15 @@ class Iteration:
         self.count += 1
         self._plain = self.count == self._ends or (self.count % CYCLE == 0 and not self._anchored)
         self.Q.adjoint(self._c, self.p)
-        self.penalty, self.correlation = shrink(self._x, self.p, self.fit.weights, self.step)
+        self.penalty, self.correlation = shrink(
+            self._x, self.p, self.fit.weights, self.step, self._unweighted
+        )
         v = self.dual
         self.Q.forward(self._x, v)
-        np.subtract(self.fit.b, v, out=v)
-        np.add(v, self._residual, out=self.p_residual)
-        self.p_residual.view(float)[:] *= 0.5
-        self._residual[:] = self.p_residual if self._plain else v
-        v += self._c
+        track(self.fit.b, self._c, v, self._residual, self.p_residual, self._plain)
         share, self.t = self.fit.pull(v, self.step)
-        if self._plain:
-            v *= share
-        else:
-            v *= 2 * share
+        v *= share if self._plain else 2 * share
+        if not self._plain:
             v -= self._c
         self._c, self.dual = v, self._c
 
@@ -95,7 +93,7 @@ class Iteration:
         self._began, self._ends = self.count, self.count // CYCLE * CYCLE + length
         # The data term damps rotations by 1/t a step. Where that is too little, the iterates only circle.
         self._anchored = self.count >= SETTLED and self.t > STIFF * length
-        if self.count >= SETTLED:
+        if self.count >= CYCLE:
             self._anchor = self._anchor or [np.empty_like(array) for array in self._state()]
             for array, anchor in zip(self._state(), self._anchor, strict=True):
                 anchor[:] = array
@@ -104,11 +102,10 @@ class Iteration:
         if not self._anchor:
             typical = STEP_PER_ENTRY * _typical(self._x, self.fit.weights) / self.step
             return typical + STEP_PER_THRESHOLD / self.t if self.t else MOST_CHANGE
-        # Half way, in logarithms, to the τ at which x and c move equally far.
         for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
             anchor -= array
         primal, dual = (inner(moved, moved) for moved in self._anchor[:2])
-        return (primal / dual) ** 0.25 if primal and dual else 1.0
+        return (primal / dual) ** (LEARNING / 2) if primal and dual else 1.0
 
 
 def _typical(rows: np.ndarray, weights: np.ndarray | None = None) -> float:

@@ -1,4 +1,4 @@
-"""The primal half of an iteration, in one pass and in place, with the two sums that the gap needs."""
+"""The two halves of an iteration, each in one pass and in place."""
 
 import math
 
@@ -9,13 +9,15 @@ from ..operators.simd import largest, load_four, maximum, sqrt, squares, store, 
 from ..operators.threads import in_parts
 
 
-def shrink(x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float) -> tuple[float, float]:
+def shrink(
+    x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float, unweighted: bool
+) -> tuple[float, float]:
     """With p = shrink(x + g, τw), replace g by p and x by 2p − x. Returns ‖p‖_w and the old max |g|/w.
 
-    The rows of x are shrunk jointly.
+    The rows of x are shrunk jointly. `unweighted` promises that every weight is 1.
     """
     whole = weights.size // 4 if len(x) == 1 else 0
-    parts = in_parts(_shrink_fours, whole, x.size, x[0], g[0], weights, step) if whole else []
+    parts = in_parts(_shrink_fours, whole, x.size, x[0], g[0], weights, step, unweighted) if whole else []
     if (done := 4 * whole) < weights.size:
         parts.append(_shrink_rest(x[:, done:], g[:, done:], weights[done:], step))
     return sum(part[0] for part in parts), math.sqrt(max(part[1] for part in parts))
@@ -23,18 +25,18 @@ def shrink(x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float) -> tu
 
 @njit(cache=True, nogil=True)
 def _shrink_fours(
-    x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float, start: int, stop: int
+    x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float, unweighted: bool, start: int, stop: int
 ) -> tuple[float, float]:
     penalty = correlation = load_four(weights, 0) * 0.0
     for j in range(4 * start, 4 * stop, 4):
-        old, pull, w = load_four(x, j), load_four(g, j), load_four(weights, j)
+        old, pull, w = load_four(x, j), load_four(g, j), load_four(weights, 0 if unweighted else j)
         z, threshold = old + pull, w * step
         size = maximum(sqrt(squares(z)), threshold)
         new = z * ((size - threshold) / size)
         store(g, j, new)
         store(x, j, new * 2.0 - old)
         penalty = penalty + w * (size - threshold)
-        correlation = maximum(correlation, squares(pull) / (w * w))
+        correlation = maximum(correlation, squares(pull) if unweighted else squares(pull) / (w * w))
     return total(penalty), largest(correlation)
 
 
@@ -46,3 +48,29 @@ def _shrink_rest(x: np.ndarray, g: np.ndarray, weights: np.ndarray, step: float)
     g *= kept / size
     np.subtract(2 * g, x, out=x)
     return float(weights @ kept), correlation**2
+
+
+def track(
+    b: np.ndarray, c: np.ndarray, v: np.ndarray, residual: np.ndarray, p_residual: np.ndarray, plain: bool
+) -> None:
+    """Given v = Q(2p − x) and residual = b − Qx, find b − Qp and the next residual, and replace v by b − v + c."""
+    floats = [array.reshape(-1).view(float) for array in (b, c, v, residual, p_residual)]
+    in_parts(_track, floats[0].size, 2 * b.size, *floats, plain)
+
+
+@njit(cache=True, nogil=True)
+def _track(
+    b: np.ndarray,
+    c: np.ndarray,
+    v: np.ndarray,
+    residual: np.ndarray,
+    p_residual: np.ndarray,
+    plain: bool,
+    start: int,
+    stop: int,
+) -> None:
+    for i in range(np.uint64(start), np.uint64(stop)):
+        reflected = b[i] - v[i]
+        p_residual[i] = halfway = (reflected + residual[i]) / 2
+        residual[i] = halfway if plain else reflected
+        v[i] = reflected + c[i]
