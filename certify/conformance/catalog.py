@@ -71,13 +71,19 @@ def plan(claims: Claims, only: Iterable[str] = (), waive: Iterable[str] = ()) ->
     planned = {}
     for name, check in CHECKS.items():
         if name in chosen and claims.problem in check.problems:
-            missing = " and ".join(need for need in check.needs if not getattr(claims, need))
-            planned[name] = "waived" if name in waived else missing and f"not declared: {missing}"
+            planned[name] = "waived" if name in waived else _lacking(check, claims)
     if not planned:
         raise ValueError(
             f"none of the chosen checks applies to {claims.problem}: {', '.join(sorted(chosen))}"
         )
     return planned
+
+
+def _lacking(check: Check, claims: Claims) -> str:
+    for need in check.needs:
+        if not getattr(claims, need):
+            return "only in a thorough run" if need == "thorough" else f"not declared: {need}"
+    return ""
 
 
 def _matching(patterns: Iterable[str]) -> set[str]:
