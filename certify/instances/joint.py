@@ -52,6 +52,8 @@ def joint_instance(
 ) -> JointInstance:
     """A is the first k rows of a Gaussian matrix of that `shape`, X has s rows, and ‖E‖ = `level`·‖AX‖.
 
+    With more `columns` than its rank, X is a product of two Gaussian factors.
+
     `kind` is one of `KINDS`: the entries of X are signs, its row norms span two decades, neighbouring columns
     of X have correlation 0.95 or those of A 0.9, or everything is complex.
     """
@@ -59,11 +61,7 @@ def joint_instance(
     A = _correlated(normal(rng, shape, is_complex), 0.9 * (kind == "correlated A"))[:k] / np.sqrt(k)
     rows = (phases if kind == "±1" else normal)(rng, (s, rank), is_complex)
     if columns and columns > rank:
-        rows = (
-            normal(rng, (s, columns), is_complex)
-            if rank == s
-            else rows @ normal(rng, (rank, columns), is_complex)
-        )
+        rows = rows @ normal(rng, (rank, columns), is_complex)
     if kind == "two decades":
         rows *= (np.logspace(0, -2, s) / np.linalg.norm(rows, axis=1))[:, None]
     X = np.zeros((shape[1], rows.shape[1]), A.dtype)

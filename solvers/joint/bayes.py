@@ -15,7 +15,7 @@ from .evidence import Model, Posterior
 from .reduction import LEAST_NOISE, Estimate, Reduced
 
 BASELINE_STEPS = 150
-SEARCH_STEPS = 35
+SEARCH_STEPS = 28
 MOST_STEPS = 3000  # of one selection
 ROUGH = 0.02  # the stationarity at which candidates are compared
 SEARCH_NOISE = 1e-4  # less noise than this share of ‖V‖ only slows the search
@@ -49,7 +49,7 @@ class Candidate(NamedTuple):
 def m_sbl(problem: Reduced) -> Estimate:
     """Sparse Bayesian learning for multiple vectors (Wipf and Rao), for a fixed number of steps."""
     model, N = Model(problem.A, problem.V, problem.variance, problem.count), problem.A.shape[1]
-    rows, h = model.learn(np.full(N, 1 / (N * problem.count)), BASELINE_STEPS)
+    rows, h = model.learn(np.full(N, 1 / (N * problem.count)), BASELINE_STEPS, faded=1e-10)
     return _estimate(problem, rows, model.at(rows, h), BASELINE_STEPS)
 
 
@@ -78,7 +78,7 @@ def _best_candidate(problem: Reduced, model: Model) -> tuple[Candidate, int]:
         if view.from_best:
             rows, posterior, *_ = candidates[0]
             h[rows] += posterior.h / posterior.h.sum() * (rng.random(len(rows)) < 0.5)
-        rows, h = _viewed(problem, view).learn(h, SEARCH_STEPS)
+        rows, h = _viewed(problem, view).learn(h, SEARCH_STEPS, faded=1e-4)
         candidates.append(_select(model, rows, h / (h.sum() * problem.count), ROUGH))
         candidates.sort(key=lambda candidate: candidate.score)
         # A failed search leaves few of the M dimensions unused, and seldom finds the same rows again.

@@ -10,8 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs, solve_triangular
 
-FADED = 1e-3  # a row that the data determine less than this is switched off
-
 
 class Posterior(NamedTuple):
     """The model at the variances h. For each column a_i of A, G_i = a_i*C⁻¹V and q_i = a_i*C⁻¹a_i."""
@@ -60,14 +58,17 @@ class Model:
         cost = weight * (energy / self.count + 2 * np.log(np.abs(diagonal)).sum())
         return Posterior(h, G, q, np.vecdot(G, G).real / (self.count * q), cost, weight)
 
-    def learn(self, h: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
-        """MacKay's update h_i ← h_i‖G_i‖²/(K q_i), from a variance for every row. Returns the rows left, and theirs."""
+    def learn(self, h: np.ndarray, steps: int, faded: float) -> tuple[np.ndarray, np.ndarray]:
+        """MacKay's update h_i ← h_i‖G_i‖²/(K q_i), from a variance for every row. Returns the rows left, and theirs.
+
+        A shrinking row is switched off once h_i q_i is below `faded`. That saves time, but it can never return.
+        """
         rows = np.arange(len(h))
         for _ in range(steps):
             posterior = self.at(rows, h)
             h = h * posterior.ratio
             share = h * posterior.q
-            kept = (share >= FADED * min(share.max(), 1)) | (posterior.ratio > 1)
+            kept = (share >= faded * min(share.max(), 1)) | (posterior.ratio > 1)
             rows, h = rows[kept], h[kept]
         return rows, h
 
