@@ -37,7 +37,7 @@ class DenseSearches:
         return LinearSearch(self.A, self.family, self.budget, self.space)
 
     def prove(self, levels: Levels) -> Certificate | None:
-        return _best(self.linear.certificate(levels), self._by_support(levels))
+        return best_of(self.linear.certificate(levels), self._by_support(levels))
 
     def both_ends(self, requested: bool) -> tuple[Certificate | None, Outcome]:
         outcome = refute(
@@ -46,7 +46,7 @@ class DenseSearches:
         top = outcome.refutation.sparsity - 1 if outcome.refutation else self.family.length
         best = self.linear.largest(self.family, top) if top in self.family.orders else None
         for order in range(best.sparsity if best else self.family.orders.start, top + 1):
-            best = _best(best, self._by_support(self.family.at_order(order)))
+            best = best_of(best, self._by_support(self.family.at_order(order)))
             if not best or best.sparsity < order:
                 break
         return best, outcome
@@ -102,7 +102,8 @@ class MaskSearches:
         return "The structured certificate, which is only sufficient, reaches no further."
 
 
-def _best(*found: Certificate | None) -> Certificate | None:
+def best_of(*found: Certificate | None) -> Certificate | None:
+    """The one of the highest order, and then of the least error bound."""
     return max(
         filter(None, found), key=lambda certificate: (certificate.sparsity, -certificate.b), default=None
     )

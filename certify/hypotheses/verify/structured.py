@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from certify.rigor import quietly, up
+from certify.rigor import double, quietly, up
 
 from ..certificate import Certificate
 from ..levels import Levels
@@ -22,18 +22,24 @@ def verify_structured(sampling: HaarSampling, levels: Levels, d: np.ndarray) -> 
     """As `verify_linear`. `levels` must be the wavelet levels."""
     if levels.sizes != sampling.level_sizes or d.shape != sampling.shape[:1] or np.iscomplexobj(d):
         return None
-    D = on_grid(sampling, d)
-
-    def over_supports(sums: list[np.ndarray]) -> float:
-        return up(sum(level[s - 1] for level, s in zip(sums, levels.sparsities, strict=True)), len(sums))
-
-    ratios = [
-        up(np.sqrt(over_supports(sums))) / levels.weights[k] for k, sums in largest_sums(sampling, 1 - D, 2)
-    ]
-    gershgorin = np.max([over_supports(sums) for _, sums in largest_sums(sampling, D * D, 1)])
+    d = double(d)
+    discs = [_over_supports(levels, sums) for _, sums in largest_sums(sampling, on_grid(sampling, d * d), 1)]
+    h = np.min([up(np.sqrt(np.max(discs))), np.abs(d).max()])
     return from_columns(
-        "structured", levels, np.max(ratios), min(up(np.sqrt(gershgorin)), np.abs(d).max()), d
+        "structured", levels, (column_bounds(sampling, levels, d) / levels.weights).max(), h, d
     )
+
+
+def column_bounds(sampling: HaarSampling, levels: Levels, d: np.ndarray) -> np.ndarray:
+    """For each level, a bound on ‖Be_j‖_{s,M} over its columns."""
+    squares = np.zeros(sampling.depth)
+    for k, sums in largest_sums(sampling, 1 - on_grid(sampling, d), 2):
+        squares[k] = np.maximum(squares[k], _over_supports(levels, sums))
+    return up(np.sqrt(squares))
+
+
+def _over_supports(levels: Levels, sums: list[np.ndarray]) -> float:
+    return up(sum(level[s - 1] for level, s in zip(sums, levels.sparsities, strict=True)), len(sums))
 
 
 def on_grid(sampling: HaarSampling, d: np.ndarray) -> np.ndarray:
@@ -50,21 +56,21 @@ def largest_sums(
     In any column of the subband, any s entries of |M|^power on level l add up to at most sums[l][s − 1].
     """
     for k, column in columns(sampling, multiplier):
-        descending = (np.sort(entries**power)[:, ::-1] for entries in column)
-        yield k, [up(entries.cumsum(1).max(0), entries.shape[1] + 2) for entries in descending]
+        descending = (np.sort(sizes**power)[:, ::-1] for sizes in column)
+        yield k, [up(sizes.cumsum(1).max(0), sizes.shape[1] + 2) for sizes in descending]
 
 
 def columns(sampling: HaarSampling, multiplier: np.ndarray) -> Iterator[tuple[int, list[np.ndarray]]]:
-    """For each subband, from the finest level: its level, and its `_entries` from the coarsest level."""
+    """For each subband, from the finest level: its level, and its `entries` from the coarsest level."""
     low, error = inverse_transform(sampling, multiplier)
     for scale in range(1, sampling.depth + 1):
         bands = haar_step(sampling, low, 2 ** (scale - 1))
         low = bands[0]
         for band in bands if scale == sampling.depth else bands[1:]:
-            yield sampling.depth - scale, list(_entries(sampling, band, scale, error))[::-1]
+            yield sampling.depth - scale, list(entries(sampling, band, scale, error))[::-1]
 
 
-def _entries(sampling: HaarSampling, g: np.ndarray, own_scale: int, error: float) -> Iterator[np.ndarray]:
+def entries(sampling: HaarSampling, g: np.ndarray, own_scale: int, error: float) -> Iterator[np.ndarray]:
     """Bounds on a column's entries, level by level from fine to coarse, with one row for each distinct shift.
 
     g is the kernel, filtered by a wavelet of width 2^own_scale. A shift of that wavelet only permutes its
