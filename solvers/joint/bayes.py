@@ -15,7 +15,7 @@ from .evidence import Model, Posterior
 from .reduction import LEAST_NOISE, Estimate, Reduced
 
 BASELINE_STEPS = 150
-SEARCH_STEPS = 28
+SEARCH_STEPS = 24
 MOST_STEPS = 3000  # of one selection
 ROUGH = 0.02  # the stationarity at which candidates are compared
 SEARCH_NOISE = 1e-4  # less noise than this share of ‖V‖ only slows the search
@@ -101,7 +101,7 @@ def _viewed(problem: Reduced, view: View) -> Model:
 def _select(model: Model, rows: np.ndarray, h: np.ndarray, tol: float) -> Candidate:
     """Fit the variances, and drop or add rows until each one in, and none out, is worth its price."""
     N = model.A.shape[1]
-    price, added, ready = np.log(N), np.zeros(N, int), 3
+    price, added, ready = np.log(N), np.zeros(N, int), 2
     for step in range(1, MOST_STEPS + 1):
         posterior = model.at(rows, h)
         h, gains = h * posterior.ratio, posterior.gains
@@ -109,8 +109,9 @@ def _select(model: Model, rows: np.ndarray, h: np.ndarray, tol: float) -> Candid
         if step <= ready:  # gains mean little until the variances suit this model and these rows
             continue
         if weak and len(rows) > 1:
-            # Two similar columns each look needless beside the other, so they do not all go at once.
-            kept = np.sort(np.argsort(gains)[max(weak // 3, 1) :])
+            # Two similar columns each look needless beside the other, so only the faintest all go at once.
+            faint = np.count_nonzero((gains < price / 10) & (h * posterior.q < 0.25))
+            kept = np.sort(np.argsort(gains)[np.clip(max(weak // 3, faint), 1, len(rows) - 1) :])
             rows, h = rows[kept], h[kept]
         elif posterior.stationarity <= tol:
             whole = np.zeros(N)

@@ -99,7 +99,9 @@ def reduce(A: np.ndarray, Y: np.ndarray, noise: float) -> Reduced:
     # Columns that repeat others exactly repeat their noise too, and tell nothing new.
     count = Y.shape[1] if len(Q) == min(Y.shape) else len(Q)
     variance = max(noise / size, LEAST_NOISE) ** 2 / (height * count)
-    return Reduced(A.astype(V.dtype), V, level, variance, count, Q, columns, size / lengths[columns])
+    return Reduced(
+        A.astype(V.dtype, order="F"), V, level, variance, count, Q, columns, size / lengths[columns]
+    )
 
 
 def _has_independent_rows(A: np.ndarray) -> bool:
