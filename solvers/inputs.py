@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 
 # An array, a scipy.sparse array or a LinearOperator. Naming SciPy's types here would import it for everyone.
 Matrix: TypeAlias = Any
+
+REAL, COMPLEX = np.dtype(np.float64), np.dtype(np.complex128)
 
 
 def is_sparse(A: Matrix) -> bool:
@@ -20,15 +23,42 @@ def is_operator(A: Matrix) -> bool:
     return hasattr(A, "matvec") and hasattr(A, "rmatvec")
 
 
+def _apply(to_vector: Callable[..., Any], to_columns: Callable[..., Any] | None, v: np.ndarray) -> np.ndarray:
+    """An operator's product, flat: with `@`, PyLops would give it the shape of an image."""
+    if v.ndim == 1:
+        return np.ravel(to_vector(v))
+    if to_columns is None:
+        return np.stack([np.array(to_vector(column)).ravel() for column in v.T], axis=1)
+    return np.reshape(to_columns(v), (-1, v.shape[1]))
+
+
+def product(A: Matrix, x: np.ndarray) -> np.ndarray:
+    """Ax."""
+    return _apply(A.matvec, getattr(A, "matmat", None), x) if is_operator(A) else A @ x
+
+
 def adjoint_product(A: Matrix, u: np.ndarray) -> np.ndarray:
     """A*u, without a conjugated copy of A."""
     if is_operator(A):
-        return A.H @ u
+        return _apply(A.rmatvec, getattr(A, "rmatmat", None), u)
     return (A.T @ u.conj()).conj()
 
 
 def as_array(value: ArrayLike, name: str) -> np.ndarray:
     """A finite float64 or complex128 array, which shares memory with `value` where it can."""
+    is_ready = type(value) is np.ndarray and (value.dtype is REAL or value.dtype is COMPLEX)
+    array: Any = value if is_ready else _converted(value, name)
+    flags = array.flags
+    if not flags.aligned:
+        array = array.copy()
+    # The sum of the squares is the quickest test, and needs no memory, but it can overflow on finite data.
+    in_order = array.T if flags.f_contiguous else array
+    if not (flags.forc and math.isfinite(np.vdot(in_order, in_order).real)):
+        _require_finite(np.atleast_1d(array), name)
+    return array
+
+
+def _converted(value: ArrayLike, name: str) -> np.ndarray:
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill or remove them")
     try:
@@ -37,17 +67,22 @@ def as_array(value: ArrayLike, name: str) -> np.ndarray:
         raise ValueError(f"{name} is not a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "biufc":
         raise ValueError(f"{name} must hold numbers, but its dtype is {array.dtype}")
-    array = array.astype(np.complex128 if array.dtype.kind == "c" else np.float64, copy=False)
-    if not np.isfinite(array).all():
-        index = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
-        kind = "NaN" if np.isnan(np.atleast_1d(array)[tuple(index)]) else "infinity"
-        raise ValueError(f"{name} contains {kind} at index {index}")
-    return array
+    return array.astype(COMPLEX if array.dtype.kind == "c" else REAL, copy=False)
+
+
+def _require_finite(array: np.ndarray, name: str) -> None:
+    finite = np.isfinite(array)
+    if not finite.all():
+        index = np.unravel_index(finite.argmin(), array.shape)
+        kind = "NaN" if np.isnan(array[index]) else "infinity"
+        raise ValueError(f"{name} contains {kind} at index {[int(i) for i in index]}")
 
 
 def as_matrix(A: Matrix, name: str = "A") -> Matrix:
     """A dense array, a compressed sparse array, or the operator as it is."""
-    if is_sparse(A):
+    if isinstance(A, np.ndarray):
+        A = as_array(A, name)
+    elif is_sparse(A):
         import scipy.sparse
 
         if A.ndim == 2:
@@ -63,8 +98,12 @@ def as_matrix(A: Matrix, name: str = "A") -> Matrix:
 def as_vector(value: ArrayLike, name: str, length: int, counted: str) -> np.ndarray:
     """A vector with one entry for each of the `length` things `counted`. A single row or column is a vector."""
     array = as_array(value, name)
+    if array.shape == (length,):
+        return array
     if array.size != length or array.ndim > 2 or max(array.shape, default=1) != length:
-        raise ValueError(f"{name} has shape {array.shape}, but needs one entry for each of the {length} {counted}")
+        raise ValueError(
+            f"{name} has shape {array.shape}, but needs one entry for each of the {length} {counted}"
+        )
     return array.reshape(length)
 
 
@@ -72,13 +111,17 @@ def as_columns(value: ArrayLike, name: str, rows: int, counted: str) -> np.ndarr
     """A matrix with `rows` rows. A vector is one column."""
     array = as_array(value, name)
     if array.ndim not in (1, 2) or array.shape[0] != rows or array.size == 0:
-        raise ValueError(f"{name} has shape {array.shape}, but needs one row for each of the {rows} {counted}")
+        raise ValueError(
+            f"{name} has shape {array.shape}, but needs one row for each of the {rows} {counted}"
+        )
     return array.reshape(rows, -1)
 
 
 def as_weights(weights: ArrayLike | None, length: int) -> np.ndarray:
     if weights is None:
-        return np.ones(length)
+        ones = np.empty(length)
+        ones.fill(1)
+        return ones
     w = as_vector(weights, "weights", length, "columns of A")
     if w.dtype.kind == "c":
         raise ValueError("weights must be real and positive, but are complex")
@@ -89,6 +132,8 @@ def as_weights(weights: ArrayLike | None, length: int) -> np.ndarray:
 
 def as_parameter(value: Any, name: str, *, positive: bool = False) -> float:
     """A finite real number that is non-negative, or `positive`."""
+    if isinstance(value, float) and 0 < value < math.inf:
+        return float(value)
     array = np.asarray(value)
     if array.size != 1 or array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must be one real number, but is {value!r}")

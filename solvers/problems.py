@@ -3,26 +3,54 @@
 These formulas judge every solver, ours included: any u, scaled until it is feasible, bounds the optimum.
 """
 
+import copy
+import math
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .inputs import Matrix, adjoint_product, as_columns, as_matrix, as_parameter, as_vector, as_weights
+from .inputs import (
+    COMPLEX,
+    REAL,
+    Matrix,
+    adjoint_product,
+    as_columns,
+    as_matrix,
+    as_parameter,
+    as_vector,
+    as_weights,
+    product,
+)
 from .solution import Solution
 
 FEASIBILITY = 1e-9  # how far a QCBP answer may lie outside its constraint, as a share of ‖y‖
+SMALLEST_OBJECTIVE = 1e-312  # below this a float keeps too few digits for a gap
+_SAFE_SQUARE = 1e-280  # a sum of squares above this has lost nothing to underflow
 
 
 def norm(v: np.ndarray) -> float:
-    """The 2-norm, or Frobenius norm."""
-    return float(np.linalg.norm(v))
+    """The 2-norm, or Frobenius norm, at any scale."""
+    square = float(np.vdot(v, v).real)
+    if _SAFE_SQUARE < square < math.inf:
+        return math.sqrt(square)
+    sizes = np.abs(v)
+    largest = float(sizes.max(initial=0))
+    return largest * float(np.linalg.norm(sizes / largest)) if 0 < largest < math.inf else largest
 
 
 def magnitudes(x: np.ndarray) -> np.ndarray:
-    """|x_j| for a vector, and the 2-norm of each row for a matrix."""
-    return np.abs(x) if x.ndim == 1 else np.linalg.norm(x, axis=1)
+    """|x_j| for a vector, and the 2-norm of each row for a matrix, at any scale."""
+    sizes = np.abs(x)
+    if x.ndim == 1:
+        return sizes
+    squares = np.einsum("jk,jk->j", sizes, sizes)
+    lengths = np.sqrt(squares)
+    unsafe = (squares < _SAFE_SQUARE) | (squares == np.inf)
+    if (rows := sizes[unsafe]).any():
+        lengths[unsafe] = np.hypot.reduce(rows, axis=1)
+    return lengths
 
 
 class Problem(ABC):
@@ -32,18 +60,29 @@ class Problem(ABC):
     _conform = staticmethod(as_vector)
 
     def __init__(self, A: Matrix, y: ArrayLike, parameter: float, weights: ArrayLike | None) -> None:
+        self.parameter = self._valid(parameter)
         self.A = as_matrix(A)
         self.y = self._conform(y, "y", self.A.shape[0], "rows of A")
-        self.parameter = parameter
         self.weights = as_weights(weights, self.A.shape[1])
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(A of shape {self.A.shape}, {self.dtype}, parameter={self.parameter:g})"
 
+    def at(self, parameter: float) -> Self:
+        """The same problem with another η or λ. The data are shared, and not validated again."""
+        other = copy.copy(self)
+        other.parameter = self._valid(parameter)
+        return other
+
+    @staticmethod
+    @abstractmethod
+    def _valid(parameter: float) -> float:
+        """η or λ, validated."""
+
     @property
     def dtype(self) -> np.dtype:
         """The type of the unknown: complex when A or y is."""
-        return np.result_type(self.A.dtype, self.y.dtype)
+        return COMPLEX if self.y.dtype.kind == "c" or self.A.dtype.kind == "c" else REAL
 
     @property
     @abstractmethod
@@ -64,7 +103,7 @@ class Problem(ABC):
 
     def residual(self, x: ArrayLike) -> np.ndarray:
         """y − Ax."""
-        return self.y - self.A @ self.point(x)
+        return self.y - product(self.A, self.point(x))
 
     def penalty(self, x: ArrayLike) -> float:
         """‖x‖_w."""
@@ -75,11 +114,13 @@ class Problem(ABC):
 
     def infeasibility(self, x: ArrayLike) -> float:
         """How far x lies outside the constraint, as a share of ‖y‖."""
-        return 0.0
+        return self._excess(norm(self.residual(x)))
 
     def dual_bound(self, u: ArrayLike) -> tuple[np.ndarray, float]:
         """The best dual-feasible multiple of u, and its value: a lower bound on the optimum."""
         u = self._shaped(u, "dual", self.A.shape[0], "rows of A")
+        unit = 2.0 ** min(-math.frexp(norm(u))[1], 1023)  # exact, and it keeps the products below in range
+        u = unit * u
         inner = float(np.vdot(u, self.y).real)
         if inner <= 0:
             return np.zeros_like(u), 0.0
@@ -98,10 +139,22 @@ class Problem(ABC):
     def assess(self, x: ArrayLike, dual: ArrayLike | None = None, iterations: int = 0) -> Solution:
         """The candidate as a `Solution`, with its objective and gap measured here."""
         x = self.point(x)
-        objective = self.objective(x)
-        dual, value = self.dual_bound(self.residual(x) if dual is None else dual)
-        gap = max(objective - value, 0.0) / objective if objective else 0.0
-        return Solution(x, dual, objective, gap if self.infeasibility(x) <= FEASIBILITY else np.inf, iterations)
+        residual = self.residual(x)
+        misfit = norm(residual)
+        objective = self.loss(misfit) + self.penalty_scale * self.penalty(x)
+        if not math.isfinite(misfit):  # Ax overflowed
+            return Solution(x, np.zeros_like(residual), math.inf, math.inf, iterations)
+        dual, value = self.dual_bound(residual if dual is None else dual)
+        if self._excess(misfit) > FEASIBILITY:
+            gap = math.inf
+        elif SMALLEST_OBJECTIVE < objective < math.inf:
+            gap = max(objective - value, 0.0) / objective
+        else:  # either zero is the optimum, or the objective has left the range of floats
+            gap = 0.0 if not x.any() and self.loss(float(misfit > 0)) == 0 else math.inf
+        return Solution(x, dual, objective, gap, iterations)
+
+    def _excess(self, misfit: float) -> float:
+        return 0.0
 
     def _shaped(self, value: ArrayLike, name: str, rows: int, counted: str) -> np.ndarray:
         array = self._conform(value, name, rows, counted)
@@ -116,7 +169,11 @@ class QCBP(Problem):
     name = "qcbp"
 
     def __init__(self, A: Matrix, y: ArrayLike, eta: float, weights: ArrayLike | None = None) -> None:
-        super().__init__(A, y, as_parameter(eta, "eta"), weights)
+        super().__init__(A, y, eta, weights)
+
+    @staticmethod
+    def _valid(parameter: float) -> float:
+        return as_parameter(parameter, "eta")
 
     @property
     def eta(self) -> float:
@@ -129,8 +186,8 @@ class QCBP(Problem):
     def loss(self, misfit: float) -> float:
         return 0.0
 
-    def infeasibility(self, x: ArrayLike) -> float:
-        excess, size = norm(self.residual(x)) - self.eta, norm(self.y)
+    def _excess(self, misfit: float) -> float:
+        excess, size = misfit - self.eta, norm(self.y)
         if excess <= 0:
             return 0.0
         return excess / size if size else np.inf
@@ -144,7 +201,11 @@ class QCBP(Problem):
 
 class _Penalised(Problem):
     def __init__(self, A: Matrix, y: ArrayLike, lam: float, weights: ArrayLike | None = None) -> None:
-        super().__init__(A, y, as_parameter(lam, "lam", positive=True), weights)
+        super().__init__(A, y, lam, weights)
+
+    @staticmethod
+    def _valid(parameter: float) -> float:
+        return as_parameter(parameter, "lam", positive=True)
 
     @property
     def lam(self) -> float:
@@ -161,11 +222,11 @@ class Lasso(_Penalised):
     name = "lasso"
 
     def loss(self, misfit: float) -> float:
-        return misfit**2
+        return misfit * misfit
 
     def _best_multiple(self, inner: float, length: float, largest: float) -> tuple[float, float]:
         t = min(largest, 2 * inner / length / length)
-        return t, t * inner - (t * length) ** 2 / 4
+        return t, t * (inner - t * length * length / 4)
 
 
 class SqrtLasso(_Penalised):

@@ -1,10 +1,5 @@
-"""Certified solvers for dense and sparse matrices."""
+"""Certified solvers for dense and sparse matrices: one compiled method, and a careful one behind it."""
 
-from ..problems import Problem
-from ..solution import Solution
+from .driver import solve_matrix, solve_path
 
-
-def solve_matrix(problem: Problem, tol: float, start: object = None) -> Solution:
-    from ..conic import solve_conic
-
-    return solve_conic(problem)
+__all__ = ["solve_matrix", "solve_path"]

@@ -1,0 +1,166 @@
+"""How the kernels are compiled, and the vector and matrix products that they share.
+
+The kernels see real arrays only, so they compile once for every problem. They use loops and not array
+expressions, each of which costs numba a good part of a second.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+from llvmlite.binding import add_symbol
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import get_cython_function_address, intrinsic
+
+_INTERNAL = {
+    "error_model": "numpy",
+    "no_rewrites": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+allocating = njit(**_INTERNAL, fastmath={"contract"}, _nrt=True)
+# Counting references would cost more than the short loops themselves.
+kernel = njit(**_INTERNAL, fastmath={"contract"}, _nrt=False)
+summing = njit(**_INTERNAL, fastmath={"contract", "reassoc", "nsz"}, _nrt=False)
+# numba optimises a function again inside each of its callers, so every level of calls saved is seconds saved.
+inlined = njit(inline="always")
+
+
+@intrinsic
+def plain_loops(_: Any) -> Any:
+    """Have the calling function optimised for size. Unrolling loops that are short or strided only costs time."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.add("optsize")
+        return context.get_dummy_value()
+
+    return types.none(), build
+
+
+_ON_LINUX, _HUGE_PAGES, _PAGE = sys.platform == "linux", 14, 4096
+_madvise = types.ExternalFunction("madvise", types.int32(types.intp, types.intp, types.int32))
+
+
+@allocating
+def large_buffer(size: int) -> np.ndarray:
+    """An empty vector on huge pages, as NumPy would make it: faults on small ones can cost more than the solve."""
+    buffer = np.empty(size)
+    if _ON_LINUX and size >= 2**19:
+        _madvise((np.intp(buffer.ctypes.data) + _PAGE) & -_PAGE, 8 * size - _PAGE, _HUGE_PAGES)
+    return buffer
+
+
+@summing
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel
+def add(target: np.ndarray, factor: float, source: np.ndarray) -> None:
+    """target += factor · source."""
+    for i in range(len(target)):
+        target[i] += factor * source[i]
+
+
+@summing
+def add_then_dot(target: np.ndarray, factor: float, source: np.ndarray, other: np.ndarray) -> float:
+    """`add`, then the product of the target with `other`, in one pass."""
+    total = 0.0
+    for i in range(len(target)):
+        entry = target[i] + factor * source[i]
+        target[i] = entry
+        total += entry * other[i]
+    return total
+
+
+@kernel
+def assign(target: np.ndarray, factor: float, source: np.ndarray) -> None:
+    """target = factor · source."""
+    for i in range(len(target)):
+        target[i] = factor * source[i]
+
+
+@summing
+def inner(a: np.ndarray, b: np.ndarray) -> float:
+    """The sum of the products of the entries of two matrices."""
+    total = 0.0
+    for k in range(len(a)):
+        total += dot(a[k], b[k])
+    return total
+
+
+def _routine(name: str, arguments: int) -> Any:
+    """A BLAS routine from SciPy. Calling it by a symbol's name, not its address, lets the caller be cached."""
+    add_symbol(f"solvers_{name}", get_cython_function_address("scipy.linalg.cython_blas", name))
+    return types.ExternalFunction(f"solvers_{name}", types.void(*[types.uintp] * arguments))
+
+
+_dgemv, _zgemv = _routine("dgemv", 11), _routine("zgemv", 11)
+_dgemm, _zgemm = _routine("dgemm", 13), _routine("zgemm", 13)
+_PLAIN, _TRANSPOSED = ord("N"), ord("T")
+
+
+@intrinsic
+def _address(_: Any, value: Any) -> Any:
+    """Where a copy of `value` lies on the stack, since BLAS takes everything by reference."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), cgutils.intp_t)
+
+    return types.uintp(value), build
+
+
+Block = tuple[int, int, int, int]
+
+
+@kernel
+def block(a: np.ndarray) -> Block:
+    """The address, shape and row stride of a matrix whose rows are contiguous."""
+    return a.ctypes.data, a.shape[0], a.shape[1], max(a.strides[0] // 8, a.shape[1])
+
+
+@kernel
+def multiply(out: Block, factor: float, left: Block, right: Block, transposed: bool, width: int) -> None:
+    """out += factor · left · right (or rightᵀ), where `width` 2 reads each pair of floats as a complex number.
+
+    The shape of `right` sets the sizes. np.dot would copy submatrices, and compile anew for each type and order.
+    """
+    if right[1] == 0 or right[2] == 0:
+        return
+    form = _address(np.uint8(_TRANSPOSED if transposed else _PLAIN))
+    alpha, beta = _address(complex(factor)), _address(complex(1.0))
+    rows, columns = _address(np.int32(right[2] // width)), _address(np.int32(right[1]))
+    stride, one = _address(np.int32(right[3] // width)), _address(np.int32(1))
+    if out[1] == 1:
+        vector = (form, rows, columns, alpha, right[0], stride, left[0], one, beta, out[0], one)
+        if width == 1:
+            _dgemv(*vector)
+        else:
+            _zgemv(*vector)
+        return
+    outer, summed = (columns, rows) if transposed else (rows, columns)
+    plain, count = _address(np.uint8(_PLAIN)), _address(np.int32(out[1]))
+    left_stride, out_stride = _address(np.int32(left[3] // width)), _address(np.int32(out[3] // width))
+    matrix = (
+        form,
+        plain,
+        outer,
+        count,
+        summed,
+        alpha,
+        right[0],
+        stride,
+        left[0],
+        left_stride,
+        beta,
+        out[0],
+        out_stride,
+    )
+    if width == 1:
+        _dgemm(*matrix)
+    else:
+        _zgemm(*matrix)

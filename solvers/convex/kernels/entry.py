@@ -1,0 +1,163 @@
+"""The one compiled function that Python calls. It scales the data, follows the parameters, and scales back."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from numba import njit, types
+
+from .certificate import EPS, LASSO, QCBP
+from .compiled import allocating, assign, inner, kernel, plain_loops
+from .rounds import NARROW, score, solve_level
+from .source import COMPRESSED, Source, products
+from .sweeps import MANY
+from .working import admit, empty_set, group_size, restrict, subtract_image
+
+
+@allocating
+def _by_side(flat: np.ndarray, rows: int, width: int, length: int) -> np.ndarray:
+    """The caller's `rows` × K array, with one row for each right-hand side."""
+    count = len(flat) // (rows * width)
+    out = np.zeros((count, length))
+    for k in range(count):
+        for part in range(width):
+            for i in range(rows):
+                out[k, np.uintp(i * width + part)] = flat[np.uintp((i * count + k) * width + part)]
+    return out
+
+
+@kernel
+def _store(flat: np.ndarray, factor: float, x: np.ndarray, rows: int, width: int) -> None:
+    """The reverse of `_by_side`, times a factor."""
+    for k in range(len(x)):
+        for part in range(width):
+            for i in range(rows):
+                flat[np.uintp((i * len(x) + k) * width + part)] = factor * x[k, np.uintp(i * width + part)]
+
+
+@kernel
+def _normalise(y: np.ndarray) -> float:
+    """Divide y by its length, which is found without overflow, and return that length."""
+    largest = 0.0
+    for k in range(len(y)):
+        for i in range(y.shape[1]):
+            largest = max(largest, abs(y[k, i]))
+    for k in range(len(y)):
+        assign(y[k], 1 / largest, y[k])
+    length = np.sqrt(inner(y, y))
+    for k in range(len(y)):
+        assign(y[k], 1 / length, y[k])
+    return largest * length
+
+
+@kernel
+def _set_gain(A: Source, weights: np.ndarray, correlations: np.ndarray) -> float:
+    """Scale the columns so that every weight is 1 and the largest entry of B*y is 1. Returns the common unit."""
+    unit = 0.0
+    for j in range(len(weights)):
+        for k in range(len(correlations)):
+            unit = max(
+                unit,
+                (abs(correlations[k, j * A.width]) + abs(correlations[k, (j + 1) * A.width - 1]))
+                / weights[j],
+            )
+    for j in range(len(weights)):
+        A.gain[j] = 1 / (unit * weights[j])
+    return unit
+
+
+def _given(dtype: types.Type, dimensions: int = 1) -> types.Array:
+    return types.Array(dtype, dimensions, "C", readonly=True)
+
+
+def _compile(stamp: int) -> Callable[..., int]:
+    def follow(
+        values: np.ndarray,
+        starts: np.ndarray,
+        rows: np.ndarray,
+        layout: int,
+        width: int,
+        m: int,
+        data: np.ndarray,
+        weights: np.ndarray,
+        kind: int,
+        parameters: np.ndarray,
+        start: np.ndarray,
+        tol: float,
+        budget: int,
+        answers: np.ndarray,
+    ) -> int:
+        """Solve for each parameter in turn, and stop after the first failure. Returns how many were tried.
+
+        Each row of `answers`, zero on entry, gets x, the dual, the objective, the gap, its doubt and the iterations.
+        """
+        plain_loops()
+        _ = stamp
+        N = len(weights)
+        A = Source(values, starts, rows, layout, width, m, np.empty(N))
+        length = (m * width + 3) // 4 * 4
+        y = _by_side(data, m, width, length)
+        size, r = _normalise(y), np.empty(y.shape)
+        for k in range(len(y)):
+            assign(r[k], 1.0, y[k])
+        correlations, scores = products(A, y), np.empty(N)
+        unit = _set_gain(A, weights, correlations)
+        with_gram = layout != COMPRESSED and (m <= 300 or N <= NARROW or len(y) >= MANY)
+        room = min(N, max(N // (3 * width), 128), m * min(len(y), 3) + 72)
+        W, n = empty_set(A, room, length, with_gram), np.intp(0)
+        X = _by_side(start, N, width, N * width) if len(start) else np.zeros(correlations.shape)
+        if len(start):
+            chosen = np.empty(N, np.intp)
+            for j in range(N):
+                for k in range(len(X)):
+                    for part in range(width):
+                        X[k, j * width + part] /= A.gain[j] * size
+                chosen[n] = j
+                n += group_size(X, j, width) > 0
+            W = admit(A, W, np.intp(0), chosen[:n], with_gram)
+            subtract_image(r, A, W, restrict(X, W, n, width))
+            correlations = products(A, r)
+        score(scores, A, correlations)
+        for place in range(len(parameters)):
+            if kind == QCBP:
+                level, dual_unit, objective_unit = parameters[place] / size, 1 / unit, size / unit
+            elif kind == LASSO:
+                level, dual_unit, objective_unit = parameters[place] / unit / size / 2, 2 * size, size * size
+            else:
+                level, dual_unit, objective_unit = parameters[place] / unit, 1.0, size
+            if kind == QCBP and level >= 1 - 4 * EPS:  # zero is feasible
+                continue
+            W, n, x, verdict, iterations = solve_level(kind, level, tol, budget, A, W, n, y, X, r, scores)
+            (t, objective, gap, doubt), answer = verdict, answers[place]
+            for slot in range(n):
+                j = W.index[slot]
+                for k in range(len(x)):
+                    for part in range(width):
+                        answer[(j * len(x) + k) * width + part] = A.gain[j] * x[k, slot * width + part] * size
+            _store(answer[X.size :], t * dual_unit, r, m, width)
+            answer[-4], answer[-3], answer[-2], answer[-1] = (
+                objective * objective_unit,
+                gap,
+                doubt,
+                iterations,
+            )
+            if not gap <= tol:
+                return place + 1
+        return len(parameters)
+
+    real, whole = types.float64, types.intp
+    vector = _given(real)
+    matrix = (_given(real, 2), _given(whole), _given(types.uint32), whole, whole, whole)
+    signature = whole(*matrix, vector, vector, whole, vector, vector, real, whole, real[:, ::1])
+    options = {"nogil": True, "no_rewrites": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return njit(signature, cache=True, **options)(follow)
+    except RuntimeError:  # no folder can be written to
+        return njit(signature, **options)(follow)
+
+
+# numba's cache watches only this file, but its key includes the variables that a function closes over.
+follow = _compile(
+    zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+)
