@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from matplotlib.cbook import get_sample_data
 from scipy.ndimage import zoom
+from sklearn.datasets import load_sample_image
 
 from certify.files import read_image
 from certify.instances.images import phantom, photograph
@@ -28,6 +29,12 @@ def line_mask(side: int) -> np.ndarray:
     """Whole columns, as a Cartesian scan takes them: the lowest 8%, and a quarter of the others."""
     lines = (np.abs(np.fft.fftfreq(side)) < 0.04) | (np.random.default_rng(0).random(side) < 0.25)
     return np.repeat(lines[None], side, axis=0)
+
+
+def gaussian_mask(side: int) -> np.ndarray:
+    """Each frequency by itself, with a chance that falls as a Gaussian to 2%."""
+    squares = np.fft.fftfreq(side) ** 2
+    return np.random.default_rng(0).random((side, side)) < 0.02 + np.exp(-20 * np.add.outer(squares, squares))
 
 
 @dataclass(frozen=True)
@@ -64,9 +71,10 @@ def standard(shape: tuple[int, ...], transform: str = "fourier") -> Case:
 
 
 def race_cases(side: int) -> list[Case]:
-    """The step rule was fitted on the first two, among others, and never saw the images or masks of the rest."""
+    """The step rule was fitted on the first four, among others, and not on the images or masks of the last two."""
     head = standard((side, side))
     portrait = read_image(get_sample_data("grace_hopper.jpg", asfileobj=False))[:512]
+    temple = load_sample_image("china.jpg").mean(axis=2)[:, :427]
     with get_sample_data("s1045.ima.gz") as stream:
         brain = np.frombuffer(stream.read(), ">u2").reshape(256, 256)
     with get_sample_data("jacksboro_fault_dem.npz") as stored:
@@ -74,14 +82,15 @@ def race_cases(side: int) -> list[Case]:
     return [
         Case("camera", photograph("camera", side), head.mask),
         head,
+        Case("brain MRI, Cartesian, 3% noise", _fitted(brain, side), line_mask(side), 0.03),
+        Case("terrain, spiral, 0.5% noise", _fitted(terrain, side), spiral_mask(side, side // 5), 0.005),
         Case(
             "portrait, multilevel, 1% noise",
             _fitted(portrait, side),
             multilevel_mask((side, side), 0.2, 0),
             0.01,
         ),
-        Case("brain MRI, Cartesian, 3% noise", _fitted(brain, side), line_mask(side), 0.03),
-        Case("terrain, spiral, 0.5% noise", _fitted(terrain, side), spiral_mask(side, side // 5), 0.005),
+        Case("temple, Gaussian, 4% noise", _fitted(temple, side), gaussian_mask(side), 0.04),
     ]
 
 

@@ -60,7 +60,9 @@ def assert_is(A, dense, atol=1e-13):
 
 
 @pytest.mark.parametrize("centered", [False, True])
-@pytest.mark.parametrize("shape", [(1,), (8,), (13,), (4, 6), (5, 7), (1, 9), (3, 4, 5)])
+@pytest.mark.parametrize(
+    "shape", [(1,), (8,), (13,), (4, 6), (5, 7), (1, 9), (3, 4, 5), (16,), (128,), (8, 32), (2, 4, 16)]
+)
 def test_fourier(shape, centered):
     mask = uniform_mask(shape, 0.6, 1)
     assert_is(FourierSampling(mask, centered), fourier_matrix(mask, centered))
@@ -176,6 +178,7 @@ def test_large_transforms_on_any_number_of_threads(shape, threads):
         (FourierSampling(mask), np.fft.fftn(image, norm="ortho")[mask]),
         (WalshSampling(mask, "natural"), hadamard.reshape(shape)[mask]),
         (W, pywt_coefficients(image, "haar", W.levels)),
+        (Wavelet(shape, "db3", 2), pywt_coefficients(image, "db3", 2)),
     ]
     with thread_limit(threads):
         for A, values in expected:

@@ -7,6 +7,7 @@ torch = pytest.importorskip("torch")
 
 OPERATORS = {
     "fourier-haar": FourierSampling(uniform_mask((4, 8), 0.5, 0), centered=True) @ Wavelet((4, 8)).H,
+    "dyadic": FourierSampling(uniform_mask((2, 32), 0.5, 0), centered=True),
     "walsh-db2": WalshSampling(uniform_mask(16, 0.5, 0), repeats=2, scale=1.5) @ Wavelet(16, "db2").H,
     "odd-volume": FourierSampling(uniform_mask((3, 2, 3), 0.5, 0))
     @ Crop((4, 2, 4), (3, 2, 3))
