@@ -1,6 +1,6 @@
 """Name the cause of wrong answers, by experiments on cases made for the purpose.
 
-An explanation is accepted only if it accounts for nearly all of the error on two cases of different shapes.
+An explanation is accepted only if it accounts for nearly all of the error on two or more cases of different shapes.
 """
 
 import math
@@ -21,7 +21,7 @@ from .conventions import Translation, conventions, implied_parameter, neutral_ca
 from .judge import WRONG, Outcome, Trial, judge
 from .rivals import LEFT_OVER, distance_from_solving, explains, slips
 
-SHAPES = ((10, 31), (17, 47))
+SHAPES = ((10, 31), (17, 47), (13, 22), (15, 38))
 STOPS_EARLY = "seems to stop early: on ordinary cases it gets only part of the way to the minimiser"
 
 
@@ -31,10 +31,10 @@ class WrongAnswer(NamedTuple):
     error: float
 
 
-def _all_wrong(trials: Sequence[Trial]) -> list[WrongAnswer]:
-    """The answers, if each is a finite point that misses the tolerance; otherwise none."""
+def _wrong(trials: Sequence[Trial]) -> list[WrongAnswer]:
+    """The finite points that miss the tolerance, if there are at least two: one could be explained by chance."""
     wrong = [WrongAnswer(t.case, t.x, t.error) for t in trials if t.failed and t.x is not None]
-    return wrong if len(wrong) == len(trials) else []
+    return wrong if len(wrong) >= 2 else []
 
 
 @dataclass
@@ -71,8 +71,8 @@ class Doctor:
     def _convention(self) -> tuple[str, Translation | None]:
         """What the solver makes of the parameter, if not what it should."""
         p = self.claims.planter("neutral")
-        plain = _all_wrong(
-            [self._ask(neutral_case(p, *s, noise)) for s, noise in zip(SHAPES, (3, 9), strict=True)]
+        plain = _wrong(
+            [self._ask(neutral_case(p, *s, noise)) for s, noise in zip(SHAPES[:2], (3, 9), strict=True)]
         )
         if not plain:
             return "", None
@@ -101,7 +101,7 @@ class Doctor:
         p = self.claims.planter("real")
         signs = (abs(p.signs(4, *p.signals)).T * [1, -1, 1, -1]).T
         matrices = [(p.matrix(m, n) + 0.1) * p.rng.uniform(0.5, 2, n) for m, n in SHAPES]
-        wrong = _all_wrong(
+        wrong = _wrong(
             self._ask_translated([p.plant("", A, sparsity=4, signs=signs, noise=1) for A in matrices])
         )
         return (_common_slips(wrong) or _resemblance(wrong)) if wrong else []
@@ -110,14 +110,14 @@ class Doctor:
     def _weighted_slips(self) -> list[str]:
         p = self.claims.planter("weighted")
         cases = [p.plant("", p.matrix(m, n), weights=p.rng.uniform(1, 3, n), noise=1) for m, n in SHAPES]
-        return _common_slips(_all_wrong(self._ask_translated(cases)))
+        return _common_slips(_wrong(self._ask_translated(cases)))
 
     @cached_property
     def _complex_slips(self) -> list[str]:
         real = self.claims.planter("complex")
         p = real.over(is_complex=True)
         trials = self._ask_translated([p.plant("", p.matrix(*shape), noise=0.5) for shape in SHAPES])
-        if found := _common_slips(_all_wrong(trials)):
+        if found := _common_slips(_wrong(trials)):
             return found
         on_real_A = self._ask_translated([p.plant("", real.matrix(*shape), noise=0.5) for shape in SHAPES])
         if all(trial.error > 0.01 for trial in trials) and not any(trial.failed for trial in on_real_A):
@@ -147,8 +147,8 @@ def _scale_limit(of_A: float, of_y: float, decades: int) -> str:
 def _common_slips(answers: Sequence[WrongAnswer]) -> list[str]:
     if not answers:
         return []
-    first, second = (slips(answer.case.problem, answer.x, answer.error) for answer in answers)
-    return [words for words in first if words in second][:1]
+    first, *others = (slips(case.problem, x, error) for case, x, error in answers)
+    return [words for words in first if all(words in other for other in others)][:1]
 
 
 def _resemblance(answers: Sequence[WrongAnswer]) -> list[str]:
@@ -157,14 +157,14 @@ def _resemblance(answers: Sequence[WrongAnswer]) -> list[str]:
         return ["keeps x non-negative"]
     if all(_is_refitted(case, x) for case, x, _ in answers):
         return ["refits by least squares on the support, which leaves the minimiser"]
-    first, second = (_multiple(case.minimiser, x) for case, x, _ in answers)
-    if first and abs(first - second) <= LEFT_OVER * abs(first - 1):
+    multiples = [_multiple(case.minimiser, x) for case, x, _ in answers]
+    if (first := multiples[0]) and np.ptp(multiples) <= LEFT_OVER * abs(first - 1):
         return [f"returns {first:.3g} times the minimiser"]
     if all(error < 1e-5 and (x.astype(np.complex64) == x).all() for _, x, error in answers):
         return ["works in single precision, which cannot reach this tolerance"]
-    if all(norm(x - case.minimiser) < 0.9 * norm(case.minimiser) for case, x, _ in answers):
-        return [STOPS_EARLY]
-    return []
+    nearer = all(norm(x - case.minimiser) < 0.9 * norm(case.minimiser) for case, x, _ in answers)
+    converged = all(causes_of_one(case.problem, x, error) for case, x, error in answers)
+    return [STOPS_EARLY] if len(answers) == len(SHAPES) and nearer and not converged else []
 
 
 def _is_refitted(case: Case, x: np.ndarray) -> bool:
