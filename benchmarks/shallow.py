@@ -70,11 +70,14 @@ def several_inputs() -> str:
 
     rows, points, fresh = [], square(51), square(120)
     solve(ShallowFit(square(3), wave(square(3)), 1e-2))
-    for name, f in {"cos(10x₁x₂)·exp(−2‖x‖²)": wave, "‖x − (0.1, 0.1)‖": cone}.items():
-        for gamma in (0, 5):
+    for name, f, gammas in (
+        ("cos(10x₁x₂)·exp(−2‖x‖²)", wave, (0, 5)),
+        ("‖x − (0.1, 0.1)‖", cone, (0, 0.01, 1)),
+    ):
+        for gamma in gammas:
             s, seconds = timed(partial(solve, ShallowFit(points, f(points), 1e-5, gamma)))
             errors = f"{rms(s.dual):.5f}", f"{rms(s.x(fresh) - f(fresh)):.5f}"
-            rows.append((name, "log, γ = 5" if gamma else "ℓ1", s.x.width, *errors, f"{seconds:.1f}"))
+            rows.append((name, f"log, γ = {gamma}" if gamma else "ℓ1", s.x.width, *errors, f"{seconds:.1f}"))
     return table(
         ("target", "penalty", "nodes", "error on the data", "error on a finer grid", "seconds"), rows
     )

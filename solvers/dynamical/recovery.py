@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..inputs import Matrix, as_array, as_parameter
-from .frame import Factored, Frame, growth_rate, quietly
+from .frame import Factored, Frame, growth_rate, length, quietly
 from .layout import Layout, describe_direction, judge_layout
 from .system import as_dynamics, as_sites, as_steps, observed
 
@@ -57,30 +57,30 @@ def recover_state(A: Matrix, sites: ArrayLike, samples: ArrayLike) -> Recovery:
     A = as_dynamics(A)
     sites = as_sites(sites, A.shape[0])
     y = _as_samples(samples, len(sites))
-    steps, scale = as_steps(len(y)), float(np.abs(y).max()) or 1.0
-    tried = [Factored(A, sites, steps, samples=y / scale)]
+    steps = as_steps(len(y))
+    tried = [Factored(A, sites, steps, samples=y)]
     if not (tried[0].resolved and tried[0].margin <= ACCURATE * tried[0].smallest):
-        tried.append(Factored(A, sites, steps, growth_rate(A, steps), y / scale))
+        tried.append(Factored(A, sites, steps, growth_rate(A, steps), y))
     usable = [factored for factored in tried if factored.resolved and np.isfinite(factored.projected).all()]
     if not usable:
         raise InvisibleStateError(_refusal(A, sites, steps, tried))
     best, x = min(
         ((f, np.linalg.solve(f.R, f.projected)) for f in usable), key=lambda pair: _likely_error(*pair)
     )
-    clear, blur = best.smallest - best.margin, best.margin * float(np.linalg.norm(x))
+    clear, blur = best.smallest - best.margin, best.margin * length(x)
     return Recovery(
-        scale * x,
+        x,
         best.frame,
-        residual=scale * float(np.linalg.norm(observed(A, sites, x, steps) - y / scale)),
-        rounding=scale * blur / (clear - best.margin),
+        residual=length(observed(A, sites, x, steps) - y),
+        rounding=blur / (clear - best.margin),
         _gain=float(1 / (clear * best.least_divisor)),
-        _least_noise=scale * (best.unexplained - 2 * blur) * best.least_divisor,
+        _least_noise=(best.unexplained - 2 * blur) * best.least_divisor,
     )
 
 
 def _likely_error(factored: Factored, x: np.ndarray) -> float:
     """Scaling helps against rounding but can magnify noise, which the residual then shows."""
-    return (factored.unexplained + factored.margin * float(np.linalg.norm(x))) / factored.smallest
+    return (factored.unexplained + factored.margin * length(x)) / factored.smallest
 
 
 def _as_samples(samples: ArrayLike, count: int) -> np.ndarray:

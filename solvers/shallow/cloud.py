@@ -9,7 +9,8 @@ from .data import Data
 from .network import BLOCK, Network, blocks, lengths, unit
 
 TOUCHING = 1e-12  # as a share of the length of a node in local coordinates
-# Random starts, and steps for each input. A larger search runs only when the smaller ones find nothing.
+# Random starts, and steps for each of up to 12 coordinates.
+# A larger search runs only when the smaller ones find nothing.
 SEARCHES = ((32, 3), (64, 12), (512, 40), (4096, 40))
 FULL_SEARCH = 25_000  # points × (inputs + 1)², past which the larger searches have fewer starts
 
@@ -72,7 +73,7 @@ class Cloud(Data):
             )
             nodes = np.vstack([nodes, starts])
             signs = np.append(signs, np.where(self.dual(residual, self.local(starts)) < 0, -1.0, 1.0))
-            heights = climb(self._directions, terms, nodes, signs, steps * nodes.shape[1])
+            heights = climb(self._directions, terms, nodes, signs, steps * min(nodes.shape[1], 12))
             nodes, signs, values = nodes[heights > 0], signs[heights > 0], (signs * heights)[heights > 0]
             if (np.abs(values) > level + self.rounding(network, nodes)).any():
                 break

@@ -79,7 +79,7 @@ def test_any_form_of_matrix_is_judged(form):
 
 
 @pytest.mark.parametrize("noise", [0, 1e-9, 1e-3])
-@pytest.mark.parametrize("scale", [1, 0.1, 3, 1e-8, 1e8, 1j])
+@pytest.mark.parametrize("scale", [1, 0.1, 3, 1e-8, 1e8, 1e-25, 1e25, 1j])
 def test_the_recovery_error_stays_under_its_bound(scale, noise):
     rng = np.random.default_rng(0)
     A, x, e = scale * cycle(9), rng.standard_normal(9), noise * rng.standard_normal((12, 2))
