@@ -41,6 +41,8 @@ class Answer:
     def is_clear_of(self, tol: float) -> bool:
         """Whether rounding could not carry a fresh measurement of the gap to the other side of `tol`."""
         fit = self.state.fit
+        if not 1e-290 < self.upper * fit.objective_unit < 1e290:
+            return False
         noise = fit.objective(0.0, self._misfit + ROUNDING * fit.size) - fit.objective(0.0, self._misfit)
         return self.exact and abs(self.gap - tol) * self.upper > 100 * ROUNDING * self.upper + noise
 

@@ -20,8 +20,8 @@ from .iteration import Iteration
 
 MATRIX_ENTRIES = 1 << 24  # the largest operator that is ever written out
 FEW_PRODUCTS = 128  # writing out a foreign operator with so few rows or columns is cheaper than iterating
-BATCH = 32
-FIRST_REVIEW, FIRST_STALL = 64, 4096
+BATCH = 32  # columns written out at a time
+FIRST_REVIEW = 64  # the iterations between two reviews double
 
 
 def solve_operator(
@@ -100,8 +100,9 @@ def _iterate(
         if count == review:
             if not answer.exact and not state.Q.orthonormal:
                 least_squares(state)  # raises if no point is feasible
-            stalled = count >= FIRST_STALL and least > 0.95 * earlier
-            review, earlier = 2 * review, least
+            # A large gap can stay flat for thousands of steps and then fall. A tiny one has met rounding.
+            stalled = least > 0.95 * earlier and count >= (1 << 10 if least < 1e-10 else 1 << 15)
+            review, earlier, least = 2 * review, least, math.inf
         if (answer.gap <= tol and count >= due) or count == limit or stalled:
             solution = answer.solution()
             # Measuring afresh costs as much as three iterations, and for our own plain operators changes nothing.
