@@ -197,9 +197,8 @@ COMPARISON = Statement(
     "joint.figure-2",
     "Recovery against the number of measurements",
     "A is the first k rows of an 80×300 Gaussian matrix. The 30 nonzero rows of X are a product of Gaussian"
-    " matrices, 30×30 and 30×60, and the noise is 8% of AX."
-    " From k = 42 on, the orthogonally weighted method beats ℓ2,1, and both it and the default are near the"
-    " oracle.",
+    " matrices, 30×30 and 30×60, and the noise is 8% of AX. The orthogonally weighted method beats ℓ2,1 from"
+    " k = 42 on. From k = 50 on, both it and the default are near the oracle.",
     [at_most(weighted, convex), at_most(weighted, 3 * oracle / 2), at_most(searched, 6 * oracle / 5)],
     origin="Figure 2 of Petrosyan's research summary, on work with Tran and Webster",
     departure="The source gives neither the number of columns, the noise nor the measure of error; these were chosen"

@@ -16,10 +16,10 @@ from ..inputs import as_array
 from ..problems import FEASIBILITY, magnitudes, norm
 from .reduction import Estimate, Reduced, full_rank_factors
 
-COOLING = 0.8  # the factor on ε in each step
-LEAST_EPSILON = 1e-6  # as a share of ‖V‖²
+FIRST_EPSILON, LEAST_EPSILON = 0.25, 1e-6  # as shares of ‖V‖²
 LEAST_NOISE = 1e-6  # the gradient is a residual over α, so rounding spoils it below this share of ‖V‖
-PLAIN_STEPS = 40  # before which no row is switched off
+COOLING_STEPS = 60
+TINY = 1e-100  # keeps the rows that have faded away out of denominators
 MEMORY = 6  # steps that one extrapolation combines
 MOST_STEPS = 3000
 ROUNDING = 1e-11  # values of the objective closer than this are not told apart
@@ -73,14 +73,14 @@ class Objective:
         scales, R = self.axes(Z)
         U = Z @ (R / scales)
         c = magnitudes(U)
-        on = c > 0
+        on = c > TINY
         concave = U @ ((U[on].conj().T / c[on]) @ U[on])
         eigenvalues, Q = np.linalg.eigh((self.A[:, on] * c[on]) @ self.A[:, on].conj().T)
         B, D = Q.conj().T @ self.A, 1 / (np.maximum(eigenvalues, 0)[:, None] + self.alpha / scales**2)
         left = Q.conj().T @ self.V @ (R / scales) - B @ (c[:, None] * concave)
         G = concave + B.conj().T @ (D * left)  # minus the gradient of the smooth part, by U
-        force = np.maximum(magnitudes(G), 1e-100)
-        curvature = np.vecdot(np.abs(B.T) ** 2 @ D, np.abs(G) ** 2) / force**2 + 1e-100
+        force = np.maximum(magnitudes(G), TINY)
+        curvature = np.vecdot(np.abs(B.T) ** 2 @ D, np.abs(G) ** 2) / force**2 + TINY
         moved = U + G
         shrunk = moved * (1 - 1 / np.maximum(magnitudes(moved), 1))[:, None]
         return Step(c, G @ (R * scales).conj().T, force, curvature, float(magnitudes(shrunk - U).max()))
@@ -89,14 +89,14 @@ class Objective:
 def orthogonally_weighted(problem: Reduced, tol: float) -> Estimate:
     M = len(problem.A)
     deviation = np.sqrt(max(problem.variance, LEAST_NOISE**2 / (M * problem.count)))
-    # α is what noise pulls on a zero row with, once the signal has taken its share of the M dimensions.
-    alpha = deviation * max(M - problem.rank, 1) / M
+    # α is a little under what noise pulls on a zero row with, once the signal has taken its share of the M dimensions.
+    alpha = 0.75 * deviation * max(M - problem.rank, 1) / M
     # Directions that noise dominates are left out, as far as the residual has room for them.
     tails = np.cumsum(problem.sigma[::-1] ** 2)
     rank = max(problem.rank, int(np.sum(tails > 0.9 * problem.noise**2)))
-    epsilon = max(10 * float(problem.noise_edge()) ** 2, LEAST_EPSILON)
+    epsilon = max(15 * float(problem.noise_edge()) ** 2, LEAST_EPSILON)
     objective = Objective(problem.A, problem.V[:, :rank], alpha, epsilon)
-    Z, steps = _cool(objective)
+    Z, steps = _cool(objective), COOLING_STEPS
     while True:
         Z, stationarity, taken = _settle(objective, Z, tol)
         whole, steps = np.pad(Z, ((0, 0), (0, len(tails) - rank))), steps + taken
@@ -120,13 +120,16 @@ def _exact_fit(problem: Reduced, Z: np.ndarray) -> np.ndarray:
     )
 
 
-def _cool(objective: Objective) -> tuple[np.ndarray, int]:
-    """From the least-norm solution and a nearly convex penalty to the objective's own ε."""
+def _cool(objective: Objective) -> np.ndarray:
+    """From the least-norm solution and a nearly convex penalty to the objective's own ε.
+
+    The rows are decided while ε is large, so it falls slowly at first.
+    """
     Z = np.linalg.lstsq(objective.A, objective.V)[0]
-    steps = max(PLAIN_STEPS, int(np.log(objective.epsilon) / np.log(COOLING)))
-    for step in range(steps):
-        Z = replace(objective, epsilon=max(COOLING**step / 4, objective.epsilon)).step(Z).Z
-    return Z, steps
+    for progress in np.linspace(0, 1, COOLING_STEPS) ** 1.5:
+        epsilon = FIRST_EPSILON ** (1 - progress) * objective.epsilon**progress
+        Z = replace(objective, epsilon=epsilon).step(Z).Z
+    return Z
 
 
 def _settle(objective: Objective, Z: np.ndarray, tol: float) -> Estimate:

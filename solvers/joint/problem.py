@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from ..api import reference, solve
 from ..errors import ConvergenceError
 from ..inputs import Matrix, as_array, as_columns, as_matrix, as_parameter, is_operator, is_sparse
-from ..problems import FEASIBILITY, JointQCBP
+from ..problems import FEASIBILITY, JointQCBP, norm
 from ..solution import Solution
 from . import bayes, orthogonal, subspace
-from .reduction import Estimate, Reduced, length, reduce
+from .reduction import Estimate, Reduced, reduce
 from .solution import JointSolution
 from .uniqueness import is_unique
 
@@ -54,14 +54,14 @@ class JointSparse:
         self._check_options(method, sparsity, rank, spark)
         if method == "l21":
             return solve(JointQCBP(self.A, self.Y, self.noise), tol)
-        A, size = self._dense(), float(length(self.Y))
+        A, size = self._dense(), norm(self.Y)
         X = np.zeros((A.shape[1], self.Y.shape[1]), np.result_type(A, self.Y))
         if size <= self.noise + FEASIBILITY * size:
             return JointSolution(X, method, size, 0.0, True, 0)
         reduced = reduce(A, self.Y, self.noise)
         Z, stationarity, iterations = _run(reduced, method, tol, sparsity, rank)
         X[reduced.columns] = reduced.factors[:, None] * (Z @ reduced.Q)
-        residual = float(length(A @ X - self.Y))
+        residual = norm(A @ X - self.Y)
         fits = residual <= self.noise + FEASIBILITY * size
         unique = fits and is_unique(reduced, Z, spark)
         solution = JointSolution(X, method, residual, stationarity, unique, iterations)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InfeasibleError
-from ..problems import FEASIBILITY, norm
+from ..problems import FEASIBILITY, magnitudes, norm
 
 NEGLIGIBLE = 1e-13  # a singular value below this share of the largest is rounding
 LEAST_NOISE = FEASIBILITY / 10  # what stands in for no noise, as a share of ‖Y‖
@@ -72,15 +72,9 @@ class Reduced:
         return Z
 
 
-def length(array: np.ndarray, axis: int | None = None) -> np.ndarray:
-    """The 2-norm, also where its square would overflow or underflow."""
-    largest = np.abs(array).max(axis)
-    return largest * np.linalg.norm(array / np.where(largest > 0, largest, 1), axis=axis)
-
-
 def reduce(A: np.ndarray, Y: np.ndarray, noise: float) -> Reduced:
     """Needs ‖Y‖ > noise. Raises `InfeasibleError` if no X at all fits Y."""
-    lengths, size = length(A, axis=0), float(length(Y))
+    lengths, size = magnitudes(A.T), norm(Y)
     columns = np.flatnonzero(lengths)
     A, Y = A[:, columns] / lengths[columns], (Y / size).astype(np.result_type(A, Y))
     level, height = noise / size, len(A)

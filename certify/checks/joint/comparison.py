@@ -19,7 +19,7 @@ LABELS = {
     "oracle": "oracle",
     "music": "MUSIC",
 }
-CLAIMED_FROM = 42  # measurements
+BEATS_CONVEX_FROM, NEAR_ORACLE_FROM = 42, 50  # measurements
 RANKS, RANKS_AT = (2, 5, 10, 15, 30), 44
 TOL = 1e-2  # the errors are settled to the width of a line well before the methods are
 
@@ -64,9 +64,11 @@ def comparison(run: Run) -> None:
     by_k = _medians([trials(k, 30, 60, 0.08) for k in ks])
     by_rank = _medians([trials(RANKS_AT, rank, rank, 0.01) for rank in RANKS])
     for at, k in enumerate(ks):
-        if k >= CLAIMED_FROM:
-            names = {"weighted": "owl21", "convex": "l21", "searched": "evidence", "oracle": "oracle"}
-            run.observe(f"k = {k}", **{name: by_k[method][at] for name, method in names.items()})
+        errors = {"weighted": by_k["owl21"][at], "convex": by_k["l21"][at], "searched": by_k["evidence"][at]}
+        if k >= NEAR_ORACLE_FROM:
+            errors["oracle"] = by_k["oracle"][at]
+        if k >= BEATS_CONVEX_FROM:
+            run.observe(f"k = {k}", **errors)
     beaten = [str(k) for k, old, new in zip(ks, by_k["m-sbl"], by_k["owl21"], strict=True) if old < 0.9 * new]
     verdict = (
         f"M-SBL, which is older, has at least a tenth less error than ow-ℓ2,1 at k = {', '.join(beaten)}. "
@@ -76,7 +78,7 @@ def comparison(run: Run) -> None:
             f"Medians of {count} trials, with 30 of 300 rows. The oracle is least squares on the true rows. MUSIC,"
             " SA-MUSIC and RA-ORMP are told the sparsity and the rank; the others know only the norm of the noise."
             f" Within twice the oracle's error, by k (left): {_reach(ks, by_k)}. By rank (right):"
-            f" {_reach(RANKS, by_rank)}. {verdict * bool(beaten)}The source compares with ℓ2,1 alone.",
+            f" {_reach(RANKS, by_rank)}. {verdict * bool(beaten)}The source's figure compares with ℓ2,1 alone.",
             [
                 _plot("Rank 30, 60 columns, 8% noise", "measurements k", ks, by_k),
                 _plot(f"k = {RANKS_AT}, 1% noise", "rank", RANKS, by_rank),

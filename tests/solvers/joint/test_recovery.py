@@ -91,7 +91,7 @@ def test_gains_are_differences_of_the_likelihood(kind, variance):
 @pytest.mark.parametrize("kind", ["Gaussian", "complex"])
 def test_no_small_move_lowers_the_orthogonally_weighted_objective(kind):
     objective = Objective(*small(kind), alpha=0.01, epsilon=1e-12)
-    Z, stationarity, _ = _settle(objective, _cool(objective)[0], 1e-9)
+    Z, stationarity, _ = _settle(objective, _cool(objective), 1e-9)
     assert stationarity <= 1e-9
 
     def value(Z):
