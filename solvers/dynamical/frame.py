@@ -116,7 +116,7 @@ def growth_rate(A: Matrix, steps: int) -> float:
 
 
 def _triangular(*blocks: np.ndarray) -> np.ndarray:
-    return flushed(np.linalg.qr(np.vstack(blocks), mode="r"))
+    return np.asarray(np.linalg.qr(np.vstack(blocks), mode="r"))
 
 
 def _chunk(A: Matrix, sites: np.ndarray) -> int:
@@ -128,7 +128,7 @@ def _by_rows(A: Matrix, sites: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """The factor of [O, y]."""
     R, done, y = np.zeros((0, A.shape[0] + 1)), 0, samples.ravel()
     for rows in sampling_rows(A, sites, len(samples), _chunk(A, sites)):
-        R = np.linalg.qr(np.vstack([R, np.column_stack([rows, y[done : done + len(rows)]])]), mode="r")
+        R = _triangular(R, np.column_stack([rows, y[done : done + len(rows)]]))
         done += len(rows)
     return R
 
@@ -143,7 +143,7 @@ def _by_doubling(A: Matrix, sites: np.ndarray, steps: int) -> np.ndarray:
     power = flushed(np.linalg.matrix_power(dense(A), steps >> doublings))
     for bit in reversed(range(doublings)):
         odd = steps >> bit & 1
-        later = R @ power
+        later = flushed(flushed(R) @ power)
         R = _triangular(sensors, R @ A, later @ A) if odd else _triangular(R, later)
         if bit:
             power = flushed(power @ power @ A if odd else power @ power)

@@ -4,6 +4,7 @@ The search works on the frame operator S = O*O, to which each site adds its own 
 """
 
 import math
+from functools import reduce
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
@@ -63,7 +64,8 @@ class _Search:
 
     def run(self) -> list[int]:
         """Add the sites that see most of what is still faint, then drop those that later ones made needless."""
-        S, sites, floor = np.zeros((self.n, self.n), self.A.dtype), [], 1.0
+        sites: list[int] = []
+        S, floor = np.zeros((self.n, self.n), self.A.dtype), 1.0
         while not sites or not _exceeds(S, floor):
             if len(sites) == self.n:
                 return []
@@ -80,7 +82,7 @@ class _Search:
 
     def _term(self, sites: list[int]) -> np.ndarray:
         chunks = sampling_rows(self.A, np.array(sites), self.steps, 1 + 4096 // len(sites))
-        return flushed(sum(rows.conj().T @ rows for rows in chunks))
+        return flushed(reduce(np.add, (rows.conj().T @ rows for rows in chunks)))
 
     def _floor(self, S: np.ndarray) -> float:
         """The least eigenvalue that the condition number allows, with the largest found by power iteration."""
@@ -94,7 +96,8 @@ class _Search:
         faint = cho_solve(cho_factor(S + floor * np.eye(self.n)), self.rng.standard_normal((self.n, PROBES)))
         free = np.setdiff1d(np.arange(self.n), sites)
         samples = observed(self.A, free, faint / np.abs(faint).max(), min(self.steps, 4 * self.n))
-        signatures, chosen = samples.transpose(1, 0, 2).reshape(len(free), -1), []
+        signatures = samples.transpose(1, 0, 2).reshape(len(free), -1)
+        chosen: list[int] = []
         for _ in range(min(len(free), 1 + len(sites) // 8)):
             sizes = np.linalg.norm(signatures, axis=1)
             sizes[chosen] = -1

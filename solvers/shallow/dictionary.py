@@ -30,7 +30,7 @@ def solve_dictionary(problem: "ShallowFit", nodes: int | ArrayLike = 400) -> Sha
     table, values = features(dictionary, problem.points), problem.values
     if len(dictionary) < K:
         # The triangular factor poses the same problem in fewer rows.
-        factor = np.linalg.qr(np.column_stack([table, values]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.column_stack([table, values]), mode="r"))
         table, values = factor[:, :-1], factor[:, -1]
     answer = reference(Lasso(table, values, 2 * K * problem.alpha))
     network = Network(dictionary, answer.x).subset(answer.x != 0)

@@ -1,5 +1,7 @@
 """c_f against a linear program, the width as the data grow, and Figure 1."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.optimize import linprog
 
@@ -12,7 +14,7 @@ from theory import shallow as theory
 
 from .instances import Instance, figure_1, figure_1_target
 
-EXAMPLES = {
+EXAMPLES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "cos(10(10⁻³ + x²)^(1/8))": figure_1_target,
     "x²": np.square,
     "x² + 3": lambda x: x**2 + 3,
