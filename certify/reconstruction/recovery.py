@@ -11,11 +11,12 @@ from solvers import QCBP, ConvergenceError, Lasso, SqrtLasso, solve
 from solvers.inputs import as_parameter
 from solvers.operators import Crop, Operator, Wavelet
 from solvers.operators.shapes import as_count
+from solvers.problems import Problem
 
 from ..instances.images import psnr
 from .scan import Scan
 
-PROBLEMS = {"qcbp": QCBP, "lasso": Lasso, "sr-lasso": SqrtLasso}
+PROBLEMS: dict[str, Callable[..., Problem]] = {"qcbp": QCBP, "lasso": Lasso, "sr-lasso": SqrtLasso}
 COARSEST = (
     8  # a padded grid is halved until its shortest side is about this long, so it grows by an eighth at most
 )

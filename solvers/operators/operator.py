@@ -53,7 +53,7 @@ class Operator(LinearOperator):
             return apply_to_tensor(self, x)
         plan = self.plan(x.dtype, math.prod(x.shape[:-1]))
         out = np.empty((*x.shape[:-1], self.shape[0]), plan.dtype)
-        return plan.forward(np.require(x, plan.dtype, "CAW"), out) if out.size else out
+        return plan.forward(np.require(x, plan.dtype, ["C", "A", "W"]), out) if out.size else out
 
     def dot(self, x: Any) -> Any:
         if is_tensor(x):

@@ -46,9 +46,10 @@ def _widen(builder: Any, value: Any, count: int) -> Any:
     return _shuffle(builder, value, (lane * value.type.count // count for lane in range(count)))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, target: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), target.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, values: Any, target: Any) -> Any:
+    """Of entry `values[1]` of the array `values[0]`."""
+    data = context.make_array(kind)(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), target.as_pointer())
 
 
 def _loader(entries: int) -> Any:
@@ -59,7 +60,7 @@ def _loader(entries: int) -> Any:
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return builder.load(
-                _address(context, builder, array, *values, context.get_value_type(kind)), align=8
+                _address(context, builder, array, values, context.get_value_type(kind)), align=8
             )
 
         return kind(array, numba.int64), generate
@@ -76,7 +77,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """Write what either load returns."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=8)
+        builder.store(values[2], _address(context, builder, array, values, values[2].type), align=8)
 
     return numba.void(array, numba.int64, value), generate
 

@@ -83,7 +83,7 @@ def synthesise(coefficients: Tensor, halves: list[tuple[int, ...]], h: list[floa
         bands = [x, *coefficients[:, size : size << len(half)].split(size, dim=1)]
         bands = [band.reshape(len(x), *half) for band in bands]
         for axis in range(len(half), 0, -1):
-            bands = [_merge(*bands[k : k + 2], axis, h, g) for k in range(0, len(bands), 2)]
+            bands = [_merge(bands[k], bands[k + 1], axis, h, g) for k in range(0, len(bands), 2)]
         x = bands[0].flatten(1)
     return x
 

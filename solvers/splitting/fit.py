@@ -38,7 +38,9 @@ class Fit:
         self.y_unit, A_unit = float(np.abs(y.view(float)).max()), float(np.abs(factors.scale).max())
         y.view(float)[:] /= self.y_unit
         w_unit = float(problem.weights.max())
-        self.weights = problem.weights / w_unit if w_unit != 1 else np.require(problem.weights, None, "CAW")
+        self.weights = (
+            problem.weights / w_unit if w_unit != 1 else np.require(problem.weights, None, ["C", "A", "W"])
+        )
         self.x_unit = self.y_unit / A_unit
         self.dual_unit = w_unit / A_unit if self.constrained else self.y_unit if self.squared else 1.0
         self.objective_unit = self.dual_unit * self.y_unit
@@ -50,7 +52,7 @@ class Fit:
         self.slack = FEASIBILITY * self.size / 2
         self.b, self.floor = y, 0.0
         if factors.index is not None:
-            self._merge_repeats(y, factors.index, factors.scale / A_unit)
+            self._merge_repeats(y, factors.index, np.divide(factors.scale, A_unit))
         if self.constrained and self.floor > self.eta + self.slack:
             self.refuse(self._unfit)
         self.has_room = self.eta > self.floor + self.slack
@@ -148,7 +150,8 @@ class Fit:
         if self.index is None:
             return u
         c = np.zeros((len(u), self._squares.size), u.dtype)
-        np.add.at(c, (slice(None), self.index), u * self._scale)
+        for sums, row in zip(c, u * self._scale, strict=True):
+            np.add.at(sums, self.index, row)
         return c
 
     def entry(self, misfit: float, along: float, square: float) -> float | None:
