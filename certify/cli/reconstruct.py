@@ -51,7 +51,7 @@ def _choice(name: str, choices: list[str], help: str) -> Any:
 @click.option("--sigma", type=float, help="Standard deviation of one sample's noise, in place of --eta.")
 @click.option("--lam", type=float, help="λ, for the two LASSOs.")
 @click.option("--wavelet", default="haar", show_default=True, help="haar, dbN, symN or coifN.")
-@click.option("--levels", type=int, help="Wavelet levels.  [default: from the size]")
+@click.option("--levels", type=int, help="Wavelet levels.  [default: from the size and the share]")
 @click.option("--tol", default=1e-3, show_default=True, help="The relative duality gap to certify.")
 @click.option(
     "--max-iterations", type=click.IntRange(min=1), default=10_000, show_default=True, help="Per channel."

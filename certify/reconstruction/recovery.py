@@ -17,9 +17,7 @@ from ..instances.images import psnr
 from .scan import Scan
 
 PROBLEMS: dict[str, Callable[..., Problem]] = {"qcbp": QCBP, "lasso": Lasso, "sr-lasso": SqrtLasso}
-COARSEST = (
-    8  # a padded grid is halved until its shortest side is about this long, so it grows by an eighth at most
-)
+SAMPLES_PER_SCALING = 8
 
 
 @dataclass(frozen=True)
@@ -41,15 +39,24 @@ class Reconstruction:
         return max(channel.gap for channel in self.channels)
 
 
-def synthesis(shape: tuple[int, ...], name: str, levels: int | None) -> tuple[Operator, int]:
-    """Coefficients to image, and the levels used. Sides that they do not divide get a larger grid, then a crop."""
-    if levels is None:
-        natural = min((side & -side).bit_length() - 1 for side in shape)
-        levels = max(natural, (min(shape) // COARSEST).bit_length() - 1, 1)
+def default_levels(mask: np.ndarray) -> int:
+    """As many as divide the sides, if that is enough, because a padded grid takes several times the iterations.
+
+    The scaling coefficients are not sparse, so there must be several samples for each.
+    """
+    natural = min((side & -side).bit_length() - 1 for side in mask.shape)
+    enough = math.ceil(math.log2(SAMPLES_PER_SCALING / mask.mean()) / mask.ndim)
+    return (
+        natural if natural >= enough else max(min(enough + 1, min(mask.shape).bit_length() - 2), natural, 1)
+    )
+
+
+def synthesis(shape: tuple[int, ...], name: str, levels: int) -> Operator:
+    """Coefficients to image. Sides that the levels do not divide get a larger grid, and then a crop."""
     levels = as_count(levels, "--levels", largest=(min(shape) - 1).bit_length())
     padded = tuple(side + -side % 2**levels for side in shape)
     inverse = Wavelet(padded, name, levels).H
-    return (inverse if padded == shape else Crop(padded, shape) @ inverse), levels
+    return inverse if padded == shape else Crop(padded, shape) @ inverse
 
 
 def noise_bounds(scan: Scan, eta: float | None, sigma: float | None) -> list[float]:
@@ -75,7 +82,8 @@ def recover(
     on_step: Callable[[int, int, float], object] = lambda channel, iteration, gap: None,
 ) -> Reconstruction:
     """A channel that does not reach `tol` gives its best point, with the gap that it did reach."""
-    to_image, levels = synthesis(scan.mask.shape, wavelet, levels)
+    levels = default_levels(scan.mask) if levels is None else levels
+    to_image = synthesis(scan.mask.shape, wavelet, levels)
     A, images, channels = scan.sampling @ to_image, [], []
     for k, (samples, parameter) in enumerate(zip(scan.samples, parameters, strict=True)):
         posed = PROBLEMS[problem](A, samples, parameter)

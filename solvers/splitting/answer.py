@@ -44,6 +44,7 @@ class Answer:
         if not 1e-290 < self.upper * fit.objective_unit < 1e290:
             return False
         noise = fit.objective(0.0, self._misfit + ROUNDING * fit.size) - fit.objective(0.0, self._misfit)
+        noise += ROUNDING * fit.size * self.multiple * math.sqrt(inner(self.state.dual, self.state.dual))
         return self.exact and abs(self.gap - tol) * self.upper > 100 * ROUNDING * self.upper + noise
 
     def solution(self) -> Solution:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import ConvergenceError
 from ..operators import Operator
 from ..operators.shapes import as_count
-from ..problems import QCBP, Problem, norm
+from ..problems import FEASIBILITY, QCBP, Problem, norm
 from ..solution import Solution
 from .answer import Answer, least_squares
 from .factors import factorise
@@ -39,7 +39,7 @@ def solve_operator(
     if not isinstance(problem.A, Operator):
         problem = _with(problem, Foreign(problem.A, tol))
         is_small = is_small and problem.A.complex_linear
-    if not problem.y.any() or (isinstance(problem, QCBP) and norm(problem.y) <= problem.eta):
+    if norm(problem.y) * (1 - FEASIBILITY / 2) <= (problem.eta if isinstance(problem, QCBP) else 0):
         return problem.assess(np.zeros((N, *problem.y.shape[1:]), problem.dtype))
     if is_small and isinstance(problem.A, Foreign) and min(m, N) <= FEW_PRODUCTS:
         return _as_matrix(problem, tol, start)

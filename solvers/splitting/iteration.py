@@ -105,7 +105,7 @@ class Iteration:
         for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
             anchor -= array
         primal, dual = (inner(moved, moved) for moved in self._anchor[:2])
-        return (primal / dual) ** (LEARNING / 2) if primal and dual else 1.0
+        return (primal / dual) ** (LEARNING / 2) if dual else MOST_CHANGE if primal else 1.0
 
 
 def _typical(rows: np.ndarray, weights: np.ndarray | None = None) -> float:

@@ -70,8 +70,21 @@ def test_exact_data_give_back_a_sparse_signal(certified, name, kind, parameter):
 
 def test_zero_is_returned_exactly(sampled):
     A, y, _ = sampled()
-    for problem in (QCBP(A, y, norm(y)), QCBP(A, 0 * y, 0), Lasso(A, y, 1e4), SqrtLasso(A, y, 2)):
+    for problem in (
+        QCBP(A, y, norm(y) * (1 - 1e-15)),
+        QCBP(A, 0 * y, 0),
+        Lasso(A, y, 1e4),
+        SqrtLasso(A, y, 2),
+    ):
         assert not solve(problem).x.any()
+
+
+@pytest.mark.parametrize("shortfall", [1e-3, 1e-7])
+def test_eta_just_below_the_norm_of_y(sampled, shortfall):
+    A, y, _ = sampled()
+    problem = QCBP(A, y, norm(y) * (1 - shortfall))
+    solution = solve(problem, max_iterations=600)
+    assert problem.gap(solution.x, solution.dual) <= 1e-6
 
 
 def test_repeats_that_disagree_are_infeasible(sampled):
