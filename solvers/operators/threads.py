@@ -39,7 +39,7 @@ def threads_for(entries: int) -> int:
 
 def in_parts(kernel: Callable[..., Any], count: int, entries: int, *arguments: Any) -> list[Any]:
     """Call the `nogil` function `kernel(*arguments, start, stop)` over a partition of range(count)."""
-    parts = min(threads_for(entries), count)
+    parts = min(threads_for(entries), count) if entries > ENTRIES_PER_THREAD else 1
     if parts <= 1:
         return [kernel(*arguments, 0, count)]
     edges = [count * part // parts for part in range(parts + 1)]

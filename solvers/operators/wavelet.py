@@ -13,7 +13,7 @@ from .operator import Operator
 from .polyphase import FilterBank
 from .shapes import as_count, as_shape
 from .stage import Kernel, Stage, Tensor, workspace
-from .threads import in_parts
+from .threads import ENTRIES_PER_THREAD, in_parts
 
 
 class Subband(NamedTuple):
@@ -111,5 +111,10 @@ class Cascade(Stage):
 def _haar_level(
     fine: np.ndarray, coarse: np.ndarray, coefficients: np.ndarray, half: tuple[int, ...], merge: bool
 ) -> None:
-    entries = len(fine) * math.prod(half) << len(half)
-    in_parts(LEVEL_KERNELS[len(half)], half[0], entries, fine, coarse, coefficients, half, merge)
+    kernel = LEVEL_KERNELS[len(half)]
+    if fine.size < ENTRIES_PER_THREAD:  # most levels take less time than it would to plan their threads
+        kernel(fine, coarse, coefficients, half, merge, 0, half[0])
+    else:
+        in_parts(
+            kernel, half[0], len(fine) * math.prod(half) << len(half), fine, coarse, coefficients, half, merge
+        )

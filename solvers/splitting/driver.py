@@ -6,8 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.linalg import aslinearoperator
 
+from ..api import solve
 from ..errors import ConvergenceError
+from ..inputs import as_matrix
 from ..operators import Operator
 from ..operators.shapes import as_count
 from ..problems import FEASIBILITY, QCBP, Problem, norm
@@ -23,6 +26,8 @@ FEW_PRODUCTS = 128  # writing out a foreign operator with so few rows or columns
 BATCH = 32  # columns written out at a time
 FIRST_REVIEW = 64  # the iterations between two reviews double
 
+_WRAPPED_MATRIX = type(aslinearoperator(np.eye(1)))
+
 
 def solve_operator(
     problem: Problem,
@@ -34,6 +39,8 @@ def solve_operator(
 ) -> Solution:
     """Solve a problem whose A is an operator. `callback(iteration, gap)` gets each iterate's estimated gap."""
     max_iterations = as_count(max_iterations, "max_iterations")
+    if type(problem.A) is _WRAPPED_MATRIX:
+        return solve(_with(problem, as_matrix(problem.A.A)), tol, start=start)
     m, N = problem.A.shape
     is_small = m * N <= MATRIX_ENTRIES
     if not isinstance(problem.A, Operator):
@@ -59,15 +66,13 @@ def _with(problem: Problem, A: object) -> Problem:
 
 
 def _as_matrix(problem: Problem, tol: float, start: Solution | ArrayLike | None) -> Solution:
-    from ..convex import solve_matrix
-
     is_wide = problem.A.shape[0] <= problem.A.shape[1]
     B = problem.A.H if is_wide else problem.A
     columns = np.empty(B.shape, B.dtype, order="F")
     for j in range(0, B.shape[1], BATCH):
         columns[:, j : j + BATCH] = B @ np.eye(B.shape[1], min(BATCH, B.shape[1] - j), -j)
     matrix = np.conjugate(columns, out=columns).T if is_wide else columns
-    return solve_matrix(_with(problem, matrix), tol, start=start)
+    return solve(_with(problem, matrix), tol, start=start)
 
 
 def _begin(problem: Problem, start: Solution | ArrayLike | None) -> Iteration:

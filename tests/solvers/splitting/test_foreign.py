@@ -13,6 +13,10 @@ from solvers.splitting.foreign import Foreign
 norm = np.linalg.norm
 
 
+def opaque(M):
+    return LinearOperator(M.shape, M.dot, M.conj().T.dot, dtype=M.dtype)
+
+
 def gaussian(m, N, dtype=float):
     rng = np.random.default_rng(0)
     M = rng.standard_normal((m, N, 2)) @ ([1, 1j] if dtype is complex else [1, 0])
@@ -22,7 +26,7 @@ def gaussian(m, N, dtype=float):
 
 def test_hard_cases(hard_case):
     given = hard_case.problem
-    problem = type(given)(aslinearoperator(given.A), given.y, given.parameter, given.weights)
+    problem = type(given)(opaque(given.A), given.y, given.parameter, given.weights)
     if hard_case.optimal_value is None:
         with pytest.raises(InfeasibleError):
             solve(problem)
@@ -35,7 +39,7 @@ def test_hard_cases(hard_case):
 @pytest.mark.parametrize(("m", "N", "dtype"), [(40, 90, float), (40, 90, complex), (90, 40, float)])
 def test_general_operators(matrix_free, certified, m, N, dtype):
     M, y, e = gaussian(m, N, dtype)
-    A = aslinearoperator(1e5 * M)
+    A = opaque(1e5 * M)
     for problem in (QCBP(A, y + e, norm(e)), QCBP(A, y, 0), Lasso(A, y + e, 1e4), SqrtLasso(A, y + e, 1e5)):
         certified(problem, solve(problem, max_iterations=1000))
 
@@ -43,16 +47,21 @@ def test_general_operators(matrix_free, certified, m, N, dtype):
 def test_a_tall_operator_can_be_infeasible(matrix_free):
     M, y, e = gaussian(90, 40)
     with pytest.raises(InfeasibleError) as caught:
-        solve(QCBP(aslinearoperator(M), y + e, norm(e) / 10))
+        solve(QCBP(opaque(M), y + e, norm(e) / 10))
     u = caught.value.dual
     assert norm(M.T @ u) <= 1e-11 * norm(u)
     assert u @ (y + e) > norm(e) / 10 * norm(u)
 
 
+def test_a_wrapped_matrix_is_solved_as_one(matrix_free):
+    M, y, _ = gaussian(40, 90)
+    np.testing.assert_array_equal(solve(Lasso(aslinearoperator(M), y, 0.1)).x, solve(Lasso(M, y, 0.1)).x)
+
+
 def test_a_slow_small_problem_is_finished_as_a_matrix(certified):
     M, y, e = gaussian(130, 150)
     steps = []
-    problem = Lasso(aslinearoperator((M + 30) * np.logspace(0, -3, 150)), y + e, 1e-2)
+    problem = Lasso(opaque((M + 30) * np.logspace(0, -3, 150)), y + e, 1e-2)
     certified(problem, solve(problem, 1e-7, callback=lambda iteration, gap: steps.append(gap)), 1e-7)
     assert min(steps) > 1e-7
 
