@@ -18,7 +18,7 @@ def common_arrays(given: dict[str, Any], is_complex: bool) -> list[np.ndarray]:
     """The values as finite contiguous arrays of one type."""
     arrays = [as_array(value, name) for name, value in given.items()]
     dtype = np.result_type(complex if is_complex else float, *arrays)
-    return [np.require(array, dtype, "CAW") for array in arrays]
+    return [np.require(array, dtype, ["C", "A", "W"]) for array in arrays]
 
 
 def kernels_for(model: Model, y: np.ndarray, count: int) -> CompiledKernels:
@@ -30,7 +30,8 @@ def kernels_for(model: Model, y: np.ndarray, count: int) -> CompiledKernels:
         return PlannedKernels(model, y.dtype, count)
     if isinstance(A, np.ndarray) and A.size >= SCREENED_ENTRIES and count <= SCREENED_BATCH:
         return ScreenedKernels(model, y.dtype, count)
-    return CompiledKernels(model, *model.kept((y.dtype,), lambda: row_maps(A, y.dtype)), count)
+    forward, adjoint = model.kept((y.dtype,), lambda: row_maps(A, y.dtype))
+    return CompiledKernels(model, forward, adjoint, count)
 
 
 def row_maps(A: Matrix, dtype: np.dtype) -> tuple[Map, Map]:

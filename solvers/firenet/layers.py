@@ -90,10 +90,10 @@ def explicit(net: Firenet, sqrt: Scalar = np.sqrt) -> Stack:
         raise ValueError(
             "the explicit layers hold the entries of A, so it must be a matrix and not an operator"
         )
-    return Stack(_layers(net, sqrt))
+    return Stack(_layers(net, net.eps0, sqrt))
 
 
-def _layers(net: Firenet, sqrt: Scalar) -> Iterator[Layer]:
+def _layers(net: Firenet, eps0: float, sqrt: Scalar) -> Iterator[Layer]:
     """Between steps the state is (0, u, x, total), scaled by 1/(pβ)."""
     m, N = net.A.shape
     A, w, step = scipy.sparse.csr_array(net.A), net.weights, 1 / net.L
@@ -112,9 +112,8 @@ def _layers(net: Firenet, sqrt: Scalar) -> Iterator[Layer]:
 
     project = _gate(m, 2 * N, _projector(sqrt))
     previous = None
-    for eps in islice(
-        schedule(net.eps0, max(net.delta, np.finfo(float).eps * net.eps0), net.upsilon), net.restarts
-    ):
+    targets = schedule(eps0, max(net.delta, np.finfo(float).eps * eps0), net.upsilon)
+    for eps in islice(targets, net.restarts):
         scale = rescaling(eps, net.inner, net.L)
         entry = (
             scipy.sparse.csr_array((resume.shape[0], m)) if previous is None else resume * (previous / scale)

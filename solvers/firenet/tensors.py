@@ -64,7 +64,10 @@ class TensorKernels(Kernels):
 
     def __init__(self, model: Model, dtype: torch.dtype, device: torch.device) -> None:
         self.model = model
-        super().__init__(xp, *model.kept((dtype, device), lambda: _constants(model, dtype, device)), model.L)
+        forward, adjoint, penalties, thresholds = model.kept(
+            (dtype, device), lambda: _constants(model, dtype, device)
+        )
+        super().__init__(xp, forward, adjoint, penalties, thresholds, model.L)
 
     def run(self, y: torch.Tensor, x: torch.Tensor, steps: int) -> torch.Tensor:
         if y.is_cpu and all(_holds_data(t) and unpack_dual(t).tangent is None for t in (y, x)):
@@ -121,7 +124,7 @@ def _constants(model: Model, dtype: torch.dtype, device: torch.device) -> tuple[
 
 def _row_maps(A: Any, dtype: torch.dtype, device: torch.device) -> tuple[Map, Map]:
     if isinstance(A, np.ndarray):
-        matrix = torch.from_numpy(np.require(A, requirements="CW")).to(device, dtype)
+        matrix = torch.from_numpy(np.require(A, requirements=["C", "W"])).to(device, dtype)
         return lambda x: x @ matrix.T, lambda u: (u.conj() @ matrix).conj()
     forward, adjoint = arrays.row_maps(A, np.dtype(complex if dtype.is_complex else float))
     return lambda x: _ThroughNumpy.apply(x, forward, adjoint), lambda u: _ThroughNumpy.apply(

@@ -111,15 +111,19 @@ def search(run: Run) -> None:
         run.show(_overhead(run.seed))
 
 
+def _steps_to_finish(p: int, n: int) -> int:
+    return p + sum(inner for inner, _ in takewhile(lambda turn: turn != (p, n), turns(n)))
+
+
 def _overhead(seed: int) -> Table:
     network = design(_gaussian(seed))
     instance, net, certified = network.instance, network.net, _errors(seed)
     at_x, p, rows = net.objective(instance.x, instance.y), _power_of_two(net.inner), []
     for n in (4, 8, 16):
         target = at_x + firenet.TARGETS.bound(**certified[n - 1])
-        restarts = _search(network, n, depth=20 * n * p).iterate(instance.y)
+        guaranteed = _steps_to_finish(p, n)
+        restarts = _search(network, n, depth=guaranteed).iterate(instance.y)
         steps = next((r.depth for r in restarts if net.objective(r.x, instance.y) <= target), math.inf)
-        guaranteed = sum(inner for inner, _ in takewhile((p, n).__ne__, turns(n))) + p
         rows.append(
             [n, n * net.inner, steps, steps / (n * net.inner), guaranteed / (n * p), 2 + math.log2(n)]
         )

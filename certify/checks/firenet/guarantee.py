@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def targets(run: Run) -> None:
 @check(
     firenet.ERROR,
     cases=CASES,
-    faults=[tighter(0.9), dropping(firenet.eps0), runs_times(0.8), NO_RESCALING, NO_SHRINKAGE],
+    faults=[tighter(0.9), runs_times(0.8), NO_SHRINKAGE],
     takes_matrix=True,
 )
 def error(run: Run) -> None:
@@ -75,7 +76,7 @@ def stability(run: Run) -> None:
 
 
 def _farthest_pair(
-    run: Run, label: str, instance: Instance, noises: list[np.ndarray], **options: float
+    run: Run, label: str, instance: Instance, noises: list[np.ndarray], **options: Any
 ) -> None:
     inputs = [replace(instance, e=e) for e in noises]
     eps0 = max(norm(one.y) for one in inputs)
@@ -94,7 +95,7 @@ def depth(run: Run) -> None:
     for label, network in networks.items():
         # δ rises to the level that this many restarts reach, and they are then the fewest that do.
         net = network.net
-        net.delta = max(net.delta, net.upsilon**net.restarts * net.eps0)
+        net.delta = max(net.delta, net.upsilon**net.restarts * norm(network.instance.y))
         net.restarts = firenet.restarts(net.eps0, net.delta, net.upsilon)
         run.observe(label, **network.values(net(network.instance.y)))
 

@@ -22,7 +22,7 @@ from .faults import NO_RESCALING, WRONG_MEAN
 CASES = 6
 
 
-def _constants(matrix: CertifiedMatrix) -> dict[str, float]:
+def _constants(matrix: CertifiedMatrix) -> dict[str, Any]:
     return matrix.hypothesis | {"w_min": min(matrix.levels.weights)}
 
 

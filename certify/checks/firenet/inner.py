@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from certify.checking import Run, Undecided, check, dropping, replacing, tighter
-from certify.checking.search import at, worst_case
+from certify.checking.search import Measure, at, worst_case
 from certify.instances.candidates import ROUNDING, against
 from certify.instances.certified import Instance, any_matrix
 from certify.instances.draws import noise, normal, sparse_signal
@@ -37,8 +37,10 @@ class InnerRun:
 
     @classmethod
     def on(cls, instance: Instance, lam: float, c: float = 1.0) -> "InnerRun":
-        options = {"inner": 1, "restarts": 1, "delta": 0, "weights": instance.weights, "L": instance.L}
-        return cls(instance, Firenet(instance.A, lam=lam, **options), c)
+        net = Firenet(
+            instance.A, lam=lam, inner=1, restarts=1, delta=0, weights=instance.weights, L=instance.L
+        )
+        return cls(instance, net, c)
 
     @property
     def parameters(self) -> dict[str, float]:
@@ -48,7 +50,7 @@ class InnerRun:
     def mean(self, start: np.ndarray, p: int) -> np.ndarray:
         return self.c * self.net.unroll(self.instance.y / self.c, p, start / self.c)
 
-    def steps(self, start: np.ndarray, u: np.ndarray) -> Iterator[dict[str, float]]:
+    def steps(self, start: np.ndarray, u: np.ndarray) -> Iterator[dict[str, Any]]:
         """The quantities of each step, against the instance's x and this u."""
         A, x, w = self.instance.A, self.instance.x, self.instance.weights
         batch = self.net.batch(self.instance.y / self.c, start / self.c)
@@ -84,7 +86,7 @@ def _drawn(run: Run) -> tuple[InnerRun, np.ndarray]:
     (m, N), is_complex = A.shape, np.iscomplexobj(A)
     x = sparse_signal(run.rng, N, 1 + N // 10, is_complex)
     e = noise(run.rng, m, 0.1 * norm(A @ x), is_complex)
-    instance = Instance(A, run.rng.uniform(1, 2, N), x, e, np.nan, np.nan, np.nan)
+    instance = Instance(A, 1 + run.rng.random(N), x, e, np.nan, np.nan, np.nan)
     lam, c = instance.L * run.choose("λ/L", (0.01, 0.1)), run.choose("τL", (1, 0.3, 3))
     return InnerRun.on(instance, lam, c), x + noise(run.rng, N, c, is_complex)
 
@@ -155,7 +157,7 @@ def inner_rate(run: Run) -> None:
         run.observe("slow descent", **at(_after_run(slow, p), -instance.x / 2))
 
 
-def _after_run(drawn: InnerRun, p: int) -> Any:
+def _after_run(drawn: InnerRun, p: int) -> Measure:
     """Measure the mean of a run from x + v."""
     x, measure = drawn.instance.x, against(drawn.instance)
     fixed = drawn.parameters | {"p": p}
