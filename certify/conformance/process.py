@@ -83,7 +83,7 @@ class Child:
             stdout=pipe,
             stderr=pipe,
             env=os.environ | ONE_THREAD | {"PYTHONIOENCODING": "utf-8:replace"},
-            start_new_session=True,
+            process_group=0,
         )
         self._inbox: queue.SimpleQueue = queue.SimpleQueue()
         self._printed: deque[bytes] = deque(maxlen=50)
