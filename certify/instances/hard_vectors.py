@@ -20,16 +20,17 @@ def hardest_vectors(
     """
     N, A = A.shape[1], gamma * A
     gram, costs = A.conj().T @ A, rho * levels.entry_weights / levels.xi**0.5
-    damped = np.linalg.inv(gram + 0.01 * np.eye(N))
+    ridge = 1e-9 + 1e-14 * np.trace(gram).real  # keeps every form invertible
+    damped = np.linalg.inv(gram + (0.01 + ridge) * np.eye(N))
     V = damped.T[np.argsort(-damped.diagonal().real)[:STARTS]]
     V = np.vstack([V, normal(rng, (STARTS, N), np.iscomplexobj(A)) @ damped.T])
     for smoothing in np.geomspace(0.03, 1e-5, ROUNDS):
         V /= np.linalg.norm(V, axis=1, keepdims=True)
         on = np.zeros(V.shape, bool)
         np.put_along_axis(on, levels.best_support(V), True, 1)
-        curvature = np.where(on, 1e-9, costs / (np.abs(V) + smoothing))
+        curvature = np.where(on, 0, costs / (np.abs(V) + smoothing))
         seen = np.linalg.norm(V @ A.T, axis=1) + smoothing
-        forms = gram / seen[:, None, None] + curvature[:, None] * np.eye(N)
+        forms = (gram + ridge * np.eye(N)) / seen[:, None, None] + curvature[:, None] * np.eye(N)
         V = np.linalg.solve(forms, (on * V)[..., None])[..., 0]
     return V / np.linalg.norm(V, axis=1, keepdims=True)
 

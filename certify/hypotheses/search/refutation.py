@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from certify.rigor import normalised
+
 from ..budget import Budget
 from ..certificate import Refutation
 from ..levels import Levels
@@ -13,7 +15,7 @@ from ..verify.refutation import verify_dimension, verify_refutation
 from .kernel import search_kernel
 from .rowspace import RowSpace
 
-PATIENCE = 30
+PATIENCE, NEAR_PAIRS = 30, 2
 NEGLIGIBLE = 2e-2  # of the largest entry, when a near tie is taken for a sparse null vector
 
 
@@ -29,7 +31,7 @@ def refute(
 ) -> Outcome:
     """`parallel` lists pairs of columns that may be multiples."""
     m, N = A.shape
-    for v in _evident(A, parallel):
+    for v in _evident(A, space, parallel):
         if found := verify_refutation(A, family.at_order(family.orders.start), v):
             return Outcome(found)
     if len(space.sigma) == N:
@@ -62,12 +64,16 @@ def lowest(found: Refutation | None, shape: tuple[int, ...], family: Levels) -> 
     return min(filter(None, [found, by_count]), key=lambda refutation: refutation.sparsity, default=None)
 
 
-def _evident(A: np.ndarray, parallel: list[tuple[int, int]]) -> Iterator[np.ndarray]:
-    """The supports of a zero column, and of parallel pairs. The verifier works out the exact entries."""
+def _evident(A: np.ndarray, space: RowSpace, parallel: list[tuple[int, int]]) -> Iterator[np.ndarray]:
+    """A zero column or a parallel pair, for the verifier to settle exactly; then a pair's nearest null vector."""
     for columns in [*np.flatnonzero(~A.any(0))[:1, None], *parallel]:
         v = np.zeros(A.shape[1])
         v[list(columns)] = 1
         yield v
+    for i, j in parallel[:NEAR_PAIRS] if len(space.sigma) < A.shape[1] else ():
+        v, row = np.zeros(A.shape[1], A.dtype), np.abs(A[:, i]).argmax()
+        v[[i, j]] = normalised(np.array([A[row, j], -A[row, i]]))[0]
+        yield space.null_part(v)
 
 
 def _sparsified(v: np.ndarray) -> np.ndarray:
