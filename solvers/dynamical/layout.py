@@ -1,5 +1,6 @@
 """Whether a layout of sensors recovers every state, in how many steps, and how stably."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,7 @@ from .frame import Factored, Frame, growth_rate
 from .system import as_dynamics, as_sites, as_steps
 
 SMALL = 300  # states
+STEADY = 5.0  # the logarithm of a total growth that is too small to be worth dividing out
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +73,10 @@ def judge_layout(A: Matrix, sites: ArrayLike, steps: int | None = None) -> Layou
     if needed and not steps:
         _try_longer(A, sites, tried)
     frames = tuple(factored.frame for factored in tried)
-    if (rank == n and not _any_resolved(tried)) or not tried[0].finite:
+    unclear = (rank == n and not _any_resolved(tried)) or not tried[0].finite
+    if unclear and abs(math.log(growth := growth_rate(A, first))) * first > STEADY:
         # Dynamics that grow or fade fast drown the other steps' samples, though each is accurate in itself.
-        tried.append(Factored(A, sites, first, growth_rate(A, first)))
+        tried.append(Factored(A, sites, first, growth))
         if tried[-1].resolved:
             frames = (tried[-1].frame,)
     if _any_resolved(tried):

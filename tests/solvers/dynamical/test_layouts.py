@@ -84,7 +84,7 @@ def test_the_recovery_error_stays_under_its_bound(scale, noise):
     rng = np.random.default_rng(0)
     A, x, e = scale * cycle(9), rng.standard_normal(9), noise * rng.standard_normal((12, 2))
     recovery = recover_state(A, [0, 1], sample_state(A, [0, 1], x, 12) + e)
-    assert np.linalg.norm(recovery.x - x) <= recovery.error_bound(np.linalg.norm(e))
+    assert np.hypot.reduce(np.abs(recovery.x - x)) <= recovery.error_bound(np.linalg.norm(e))
     assert noise or recovery.error_bound(0) < 1e-7
 
 
