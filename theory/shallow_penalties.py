@@ -48,7 +48,7 @@ def _conditions(name: str, formula: str, phi: sympy.Expr, z_M: sympy.Expr, origi
             first_slope: derivative.subs(z, 0),
             slope: derivative,
             next_slope: derivative.subs(z, z + h),
-            far: sympy.simplify(phi.subs(z, z_M)),
+            far: phi.subs(z, z_M),
             bend: -derivative.diff(z).subs(z, reach),
         },
         proof=[by()] * len(claims),
