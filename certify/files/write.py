@@ -70,15 +70,15 @@ def write_variables(path: str | Path, variables: Mapping[str, Any], *, version: 
 
 def _write_table(path: Path, matrix: np.ndarray, suffix: str) -> None:
     """`repr` gives the shortest digits that read back exactly, and a point that tells 1.0 from a label."""
-    is_complex = np.iscomplexobj(matrix)
+    if suffix == ".mtx":
+        import scipy.io
+
+        with path.open("wb") as stream:
+            scipy.io.mmwrite(stream, matrix.astype(np.result_type(matrix, float)), symmetry="general")
+        return
+    spell = (lambda z: f"{z.real!r}{z.imag:+}i") if np.iscomplexobj(matrix) else repr
     with path.open("w", encoding="ascii") as text:
-        if suffix == ".mtx":
-            text.write(f"%%MatrixMarket matrix array {'complex' if is_complex else 'real'} general\n")
-            text.write(f"{matrix.shape[0]} {matrix.shape[1]}\n")
-            entries = matrix.T.ravel()
-            matrix, is_complex = np.c_[entries.real, entries.imag] if is_complex else entries[:, None], False
-        spell = (lambda z: f"{z.real!r}{z.imag:+}i") if is_complex else repr
-        text.writelines(DELIMITERS.get(suffix, " ").join(map(spell, row.tolist())) + "\n" for row in matrix)
+        text.writelines(DELIMITERS[suffix].join(map(spell, row.tolist())) + "\n" for row in matrix)
 
 
 def _picture(path: Path, values: np.ndarray) -> Any:
