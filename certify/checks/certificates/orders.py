@@ -9,7 +9,7 @@ import numpy as np
 from certify.checking import Fault, Run, Undecided, check, patching, tighter
 from certify.checking.search import observe_closest
 from certify.exhibits import Figure, Plot, Series
-from certify.hypotheses import Bracket, Levels, bracket, searches
+from certify.hypotheses import Levels, bracket, searches
 from certify.hypotheses.budget import Budget
 from certify.hypotheses.coherence import coherent_order
 from certify.hypotheses.search import refutation
@@ -23,7 +23,7 @@ from theory import certificates
 from .proofs import ATTEMPTS, CASES, forged
 
 SHAPES = ((8, 10), (10, 14), (10, 16))
-SMALL, LARGE, SIGNALS = 16, 128, 3
+SMALL, LARGE, SIGNALS = 24, 128, 3
 
 
 def _shifted(description: str, module: Any, name: str, change: int) -> Fault:
@@ -87,7 +87,10 @@ def gap(run: Run) -> None:
             "The largest sparsity that each method proves, for Gaussian matrices with unit columns. The true order"
             " lies under the refuted one. Basis pursuit recovers typical signals well past both, as the property"
             " speaks of the worst signal; the threshold is the median over random supports and signs.",
-            [_small_panel(run), _large_panel(run)],
+            [
+                _panel(run, SMALL, range(10, 21, 2), 8 if run.thorough else 2),
+                _panel(run, LARGE, range(32, LARGE, 16), 3 if run.thorough else 1),
+            ],
         )
     )
 
@@ -97,50 +100,34 @@ def _linear(A: np.ndarray) -> Any:
     return LinearSearch(A, family, Budget()).largest(family, family.length)
 
 
-def _observed(run: Run, A: np.ndarray) -> Bracket:
+def _orders(run: Run, m: int, N: int) -> dict[str, float]:
+    A = gaussian_matrix(run.rng, m, N)
     found = bracket(A)
-    run.observe("×".join(map(str, A.shape)), proved=_order(found.certified), refuted=_order(found.refuted))
-    return found
+    proved, refuted = _order(found.certified), _order(found.refuted)
+    run.observe(f"{m}×{N}", proved=proved, refuted=refuted)
+    orders = {
+        "observed recovery": float(np.median([_threshold(run, A) for _ in range(SIGNALS)])),
+        "refuted": refuted,
+        "coherence": coherent_order(found.coherence, N),
+    }
+    if N > SMALL:
+        return orders | {"proved": proved}
+    return orders | {"linear": _order(_linear(A)), "by support": proved}
 
 
-def _small_panel(run: Run) -> Plot:
-    def orders(m: int) -> dict[str, float]:
-        A = gaussian_matrix(run.rng, m, SMALL)
-        found = _observed(run, A)
-        return {
-            "refuted": _order(found.refuted),
-            "exact": exact_order(A),
-            "by support": _order(found.certified),
-            "linear": _order(_linear(A)),
-            "coherence": coherent_order(found.coherence, SMALL),
-        }
-
-    return _panel(
-        f"N = {SMALL}, mean of several matrices", range(6, SMALL, 2), orders, 20 if run.thorough else 3
-    )
-
-
-def _large_panel(run: Run) -> Plot:
-    N = LARGE * (2 if run.thorough else 1)
-
-    def orders(m: int) -> dict[str, float]:
-        A = gaussian_matrix(run.rng, m, N)
-        found = _observed(run, A)
-        return {
-            "observed recovery": float(np.median([_threshold(run, A) for _ in range(SIGNALS)])),
-            "refuted": _order(found.refuted),
-            "proved": _order(found.certified),
-            "coherence": coherent_order(found.coherence, N),
-        }
-
-    return replace(_panel(f"N = {N}", range(N // 4, N, N // 8), orders, 1), logy=True)
-
-
-def _panel(title: str, rows: range, orders: Any, draws: int) -> Plot:
-    results = [[orders(m) for _ in range(draws)] for m in rows]
+def _panel(run: Run, N: int, rows: range, draws: int) -> Plot:
+    results = [[_orders(run, m, N) for _ in range(draws)] for m in rows]
     curves = {name: [np.mean([draw[name] for draw in at_m]) for at_m in results] for name in results[0][0]}
+    series = [
+        Series(name, list(rows), y, "dashed" if name == "by support" else "marked")
+        for name, y in curves.items()
+    ]
     return Plot(
-        title, "rows m", "sparsity s", [Series(name, list(rows), y, "marked") for name, y in curves.items()]
+        f"N = {N}" + f", mean of {draws} matrices" * (draws > 1),
+        "rows m",
+        "sparsity s",
+        series,
+        logy=N > SMALL,
     )
 
 

@@ -26,13 +26,16 @@ def exact_squares(A: np.ndarray, v: np.ndarray) -> list[int] | None:
     rows = [_integers(row) for row in A]
     if work * max((entry.bit_length() for row in rows for entry in row), default=0) > MAX_WORK:
         return None
-    echelon, denominator, rank = fmpz_mat(*A.shape, [entry for row in rows for entry in row]).rref()
+    matrix = fmpz_mat(*A.shape, [entry for row in rows for entry in row])
+    echelon, denominator, rank = matrix.rref()
     # A pivot's row is `denominator` there and 0 on the other pivots, so this makes the row's product vanish.
     given = _integers(v)
     null, products = [denominator * entry for entry in given], echelon * fmpz_mat(len(v), 1, given)
     for i in range(rank):
         pivot = next(j for j in range(i, len(v)) if echelon[i, j])
         null[pivot] -= products[i, 0]
+    if not (matrix * fmpz_mat(len(v), 1, null)).is_zero():
+        return None
     squares = [int(entry) ** 2 for entry in null]
     return [a + b for a, b in zip(squares[::2], squares[1::2], strict=True)] if is_complex else squares
 

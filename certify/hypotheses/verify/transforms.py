@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from certify.rigor import EPS, up
 
@@ -37,7 +37,9 @@ def _characters(sampling: HaarSampling, frequencies: np.ndarray, times: np.ndarr
 @cache
 def _roots_of_unity(n: int) -> np.ndarray:
     """Each within 2·EPS, whatever the quality of the platform's sine."""
-    return np.array([complex(*map(float, reversed(arb.sin_cos_pi_fmpq(fmpq(2 * j, n))))) for j in range(n)])
+    with ctx.workprec(80):
+        angles = [arb.sin_cos_pi_fmpq(fmpq(2 * j, n)) for j in range(n)]
+    return np.array([complex(float(cosine), float(sine)) for sine, cosine in angles])
 
 
 def haar_step(sampling: HaarSampling, g: np.ndarray, shift: int) -> list[np.ndarray]:
