@@ -86,7 +86,7 @@ def _drawn(run: Run) -> tuple[InnerRun, np.ndarray]:
     (m, N), is_complex = A.shape, np.iscomplexobj(A)
     x = sparse_signal(run.rng, N, 1 + N // 10, is_complex)
     e = noise(run.rng, m, 0.1 * norm(A @ x), is_complex)
-    instance = Instance(A, 1 + run.rng.random(N), x, e, np.nan, np.nan, np.nan)
+    instance = Instance(A, run.rng.uniform(1, 2, x.shape), x, e, np.nan, np.nan, np.nan)
     lam, c = instance.L * run.choose("λ/L", (0.01, 0.1)), run.choose("τL", (1, 0.3, 3))
     return InnerRun.on(instance, lam, c), x + noise(run.rng, N, c, is_complex)
 
