@@ -82,7 +82,7 @@ def race_table() -> str:
 
 def exact_table() -> str:
     rows = []
-    for shape, count in (((10, 16), 100), ((12, 20), 50)):
+    for shape, count in (((10, 16), 100), ((12, 20), 30)):
         outcomes = []
         for seed in range(count):
             A = gaussian(*shape, seed)
