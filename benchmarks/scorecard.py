@@ -4,6 +4,7 @@
 """
 
 import sys
+import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,7 +107,7 @@ def score(entry: Entry, tight: bool) -> Score:
     failed = [name for name, each in trials.items() if any(trial.failed for trial in each)]
     failed += [name for name, finding in behaviour.items() if finding.verdict == "violated"]
     worst = max(everything, key=lambda trial: trial.severity)
-    words = f"{worst.case.label}: {worst.message.partition('; it warned')[0][:120]}" if worst.failed else ""
+    words = textwrap.shorten(f"{worst.case.label}: {worst.message.partition('; it warned')[0]}", 110)
     return Score(len(names), Counter(_column(entry, tight, t) for t in everything), failed, words, causes)
 
 
@@ -141,6 +142,8 @@ def _listed(score: Score) -> str:
 
 def main() -> None:
     wanted = [word for word in sys.argv[1:] if word != "--write"]
+    if wanted and "--write" in sys.argv:
+        raise SystemExit("--write replaces whole tables, so it takes no names")
     entries = [entry for entry in ENTRIES if not wanted or any(word in entry.solver for word in wanted)]
     scores: dict[Run, Score] = {}
     for entry, result in spread(score_both, entries):
