@@ -97,9 +97,9 @@ class Problem(ABC):
     def _best_multiple(self, inner: float, length: float, largest: float) -> tuple[float, float]:
         """The best t ≤ `largest` and the dual value of tu, given Re⟨u,y⟩ > 0 and ‖u‖."""
 
-    def point(self, x: ArrayLike) -> np.ndarray:
+    def point(self, x: ArrayLike, name: str = "x") -> np.ndarray:
         """A candidate, validated."""
-        return self._shaped(x, "x", self.A.shape[1], "columns of A")
+        return self._shaped(x, name, self.A.shape[1], "columns of A")
 
     def residual(self, x: ArrayLike) -> np.ndarray:
         """y − Ax."""

@@ -1,5 +1,7 @@
 """Try the compiled method, check what it leaves in doubt, and pass what it cannot finish to the careful one."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -61,7 +63,7 @@ def _budget(problem: Problem) -> int:
 
 def _usable(problem: Problem, start: ArrayLike | Solution) -> np.ndarray | None:
     """The start, unless it has so many entries that its working set would cost more than it saves."""
-    x = problem.point(start.x if isinstance(start, Solution) else start)
+    x = problem.point(start.x if isinstance(start, Solution) else start, "start")
     if x.dtype.kind == "c" and problem.dtype.kind != "c":
         raise ValueError("start is complex, but A and y are real")
     return x if np.count_nonzero(magnitudes(x)) <= 2 * x.ndim * len(problem.y) else None
@@ -70,7 +72,7 @@ def _usable(problem: Problem, start: ArrayLike | Solution) -> np.ndarray | None:
 def _measured(problem: Problem, solution: Solution) -> Solution:
     """The answer as the problem itself judges it, with zero in place of whatever is not finite."""
     x, dual = (v if np.isfinite(v).all() else np.zeros_like(v) for v in (solution.x, solution.dual))
-    return problem.assess(x, dual, solution.iterations)
+    return replace(problem.assess(x, dual, solution.iterations), dual=dual)
 
 
 def _finish(problem: Problem, A: Stored, tol: float, solution: Solution, *, was_warm: bool) -> Solution:
@@ -86,6 +88,10 @@ def _finish(problem: Problem, A: Stored, tol: float, solution: Solution, *, was_
             return solve_matrix(problem, tol)
         if solution.gap <= tol and not SMALLEST_OBJECTIVE < solution.objective < np.inf:
             raise ValueError("the objective lies outside the range of double precision; rescale A or y")
+        from .careful import require_feasible, solve_carefully  # it loads scipy.optimize
+
+        require_feasible(problem, problem.y)
+        require_feasible(problem, best.dual)
         # The careful method costs more sweeps the more rows there are. Between attempts Python can be interrupted.
         budget = _budget(problem)
         for _ in range(min(len(problem.y) // 200, 20)):
@@ -95,6 +101,4 @@ def _finish(problem: Problem, A: Stored, tol: float, solution: Solution, *, was_
             best = _measured(problem, solution)
             if best.gap <= tol:
                 return best
-        from .careful import solve_carefully
-
         return solve_carefully(problem, tol, best)

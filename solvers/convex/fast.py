@@ -8,9 +8,9 @@ import numpy as np
 from ..inputs import COMPLEX, REAL, Matrix
 from ..problems import SMALLEST_OBJECTIVE, Problem
 from ..solution import Solution
-from .kernels.certificate import LASSO, QCBP, SQRT_LASSO
 from .kernels.entry import follow
 from .kernels.source import BY_COLUMNS, BY_ROWS, COMPRESSED
+from .kernels.threshold import LASSO, QCBP, SQRT_LASSO
 
 Stored: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray, int, int, int]
 

@@ -1,26 +1,30 @@
 """The duality gap of `problems.py`, compiled, in the units where ‖y‖ = 1 and every weight is 1."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...problems import FEASIBILITY
 from .compiled import allocating, assign, inner, kernel, plain_loops
 from .source import Source
+from .threshold import LASSO, SQRT_LASSO, TINY
 from .working import Working, group_size, subtract_image
 
-QCBP, LASSO, SQRT_LASSO = range(3)
 EPS = float(np.finfo(float).eps)
-# A residual this short counts as zero. It is never driven further, since its direction is the dual vector.
-TINY = 1e-14
+
+
+class Verdict(NamedTuple):
+    multiple: float  # of r, that is the dual vector
+    objective: float
+    gap: float
+    doubt: float  # an estimate of how far rounding may have moved the gap
 
 
 @allocating
 def certify(
     kind: int, level: float, A: Source, W: Working, x: np.ndarray, y: np.ndarray, r: np.ndarray, top: float
-) -> tuple[float, float, float, float]:
-    """Finish x in place, and judge it by the dual vector t·r, given `top` = max |B*r|.
-
-    Returns t, the objective, the relative gap, and an estimate of how far rounding may have moved the gap.
-    """
+) -> Verdict:
+    """Finish x in place, and judge it by a multiple of r, given `top` = max |B*r|."""
     plain_loops()
     length, n = np.sqrt(inner(r, r)), x.shape[1] // A.width
     penalty = bulk = longest = 0.0
@@ -51,19 +55,25 @@ def certify(
         # Lying outside the constraint buys a lower objective, which the gap alone would not show.
         doubt = t * length * (max(misfit - level, 0.0) + 4 * EPS)
         if not misfit + blur <= level + FEASIBILITY / 2:
-            return t, objective, np.inf, 0.0
+            return Verdict(t, objective, np.inf, 0.0)
     doubt = doubt / objective + (4 * EPS * longest * length / top if n else 0.0)
     gap = 1 - value / objective
-    return t, objective, 0.0 if gap < 0 else gap, doubt
+    return Verdict(t, objective, 0.0 if gap < 0 else gap, doubt - min(gap, 0.0))
 
 
 @kernel
 def _onto_boundary(y: np.ndarray, r: np.ndarray, misfit: float, radius: float) -> tuple[float, float]:
     """The c nearest 1 with ‖y − cBx‖ = radius, and that misfit; or 1 and the present misfit."""
-    overlap = inner(y, r)
-    along, square = overlap - misfit * misfit, 1 - 2 * overlap + misfit * misfit
+    plain_loops()
+    along = square = 0.0
+    for k in range(len(y)):
+        for i in range(y.shape[1]):
+            image = y[k, i] - r[k, i]
+            along, square = along + image * r[k, i], square + image * image
     excess = (misfit - radius) * (misfit + radius)
     discriminant = along * along - square * excess
     if along > 0 and discriminant > 0 and radius > 10 * TINY:
-        return 1 + excess / (along + np.sqrt(discriminant)), radius
+        shift = excess / (along + np.sqrt(discriminant))
+        if abs(shift) < 0.5:
+            return 1 + shift, radius
     return 1.0, misfit

@@ -93,15 +93,16 @@ def inner(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-def _routine(name: str, arguments: int) -> Any:
-    """A BLAS routine from SciPy. Calling it by a symbol's name, not its address, lets the caller be cached."""
-    add_symbol(f"solvers_{name}", get_cython_function_address("scipy.linalg.cython_blas", name))
+def _routine(library: str, name: str, arguments: int) -> Any:
+    """A Fortran routine from SciPy. Calling it by a symbol's name, not its address, lets the caller be cached."""
+    add_symbol(f"solvers_{name}", get_cython_function_address(f"scipy.linalg.cython_{library}", name))
     return types.ExternalFunction(f"solvers_{name}", types.void(*[types.uintp] * arguments))
 
 
-_dgemv, _zgemv = _routine("dgemv", 11), _routine("zgemv", 11)
-_dgemm, _zgemm = _routine("dgemm", 13), _routine("zgemm", 13)
-_PLAIN, _TRANSPOSED = ord("N"), ord("T")
+_dgemv, _zgemv = _routine("blas", "dgemv", 11), _routine("blas", "zgemv", 11)
+_dgemm, _zgemm = _routine("blas", "dgemm", 13), _routine("blas", "zgemm", 13)
+_dpotrf = _routine("lapack", "dpotrf", 5)
+_PLAIN, _TRANSPOSED, _LOWER = map(ord, "NTL")
 
 
 @intrinsic
@@ -164,3 +165,10 @@ def multiply(out: Block, factor: float, left: Block, right: Block, transposed: b
         _dgemm(*matrix)
     else:
         _zgemm(*matrix)
+
+
+@kernel
+def cholesky(a: np.ndarray, size: int) -> None:
+    """Replace the upper triangle of a[:size, :size] by R, with RᵀR = a. A failure leaves a diagonal entry ≤ 0."""
+    order, stride = _address(np.int32(size)), _address(np.int32(a.shape[1]))
+    _dpotrf(_address(np.uint8(_LOWER)), order, a.ctypes.data, stride, _address(np.int32(0)))

@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 from numba import njit, types
 
-from .certificate import EPS, LASSO, QCBP
-from .compiled import allocating, assign, inner, kernel, plain_loops
-from .rounds import NARROW, score, solve_level
+from .certificate import EPS
+from .compiled import allocating, assign, inlined, inner, kernel, plain_loops
+from .rounds import solve_level
+from .selection import NARROW, score
 from .source import COMPRESSED, Source, products
 from .sweeps import MANY
-from .working import admit, empty_set, group_size, restrict, subtract_image
+from .threshold import LASSO, QCBP
+from .working import Working, admit, empty_set, group_size, restrict, subtract_image
+
+SHORT = 300  # with so few rows, the Gram matrix pays from the start
 
 
 @allocating
@@ -67,6 +71,33 @@ def _set_gain(A: Source, weights: np.ndarray, correlations: np.ndarray) -> float
     return unit
 
 
+@inlined
+def _resume(
+    A: Source, W: Working, X: np.ndarray, r: np.ndarray, start: np.ndarray, size: float
+) -> tuple[Working, int]:
+    """Move X and r from zero to `start`, and return its support as the working set."""
+    chosen, n = np.empty(len(A.gain), np.intp), np.intp(0)
+    for j in range(len(A.gain)):
+        for k in range(len(X)):
+            for i in range(j * A.width, (j + 1) * A.width):
+                X[k, i] = start[k, i] / A.gain[j] / size
+        chosen[n] = j
+        n += group_size(X, j, A.width) > 0
+    W = admit(A, W, np.intp(0), chosen[:n], len(W.gram) > 0)
+    subtract_image(r, A, W, restrict(X, W, n, A.width))
+    return W, n
+
+
+@kernel
+def _units(kind: int, parameter: float, size: float, unit: float) -> tuple[float, float, float]:
+    """The parameter once y is divided by `size` and A by `unit`, and what undoes that for the dual and objective."""
+    if kind == QCBP:
+        return parameter / size, 1 / unit, size / unit
+    if kind == LASSO:
+        return parameter / unit / size / 2, 2 * size, size * size
+    return parameter / unit, 1.0, size
+
+
 def _given(dtype: types.Type, dimensions: int = 1) -> types.Array:
     return types.Array(dtype, dimensions, "C", readonly=True)
 
@@ -90,42 +121,29 @@ def _compile(stamp: int) -> Callable[..., int]:
     ) -> int:
         """Solve for each parameter in turn, and stop after the first failure. Returns how many were tried.
 
-        Each row of `answers`, zero on entry, gets x, the dual, the objective, the gap, its doubt and the iterations.
+        Each row of `answers`, zero on entry, gets x, the dual, the objective, the gap, its doubt and the sweeps.
         """
         plain_loops()
         _ = stamp
         N = len(weights)
         A = Source(values, starts, rows, layout, width, m, np.empty(N))
-        length = (m * width + 3) // 4 * 4
+        length = (m * width + 3) // 4 * 4  # whole SIMD registers
         y = _by_side(data, m, width, length)
         size, r = _normalise(y), np.empty(y.shape)
         for k in range(len(y)):
             assign(r[k], 1.0, y[k])
         correlations, scores = products(A, y), np.empty(N)
         unit = _set_gain(A, weights, correlations)
-        with_gram = layout != COMPRESSED and (m <= 300 or N <= NARROW or len(y) >= MANY)
+        with_gram = layout != COMPRESSED and (m <= SHORT or N <= NARROW or len(y) >= MANY)
         room = min(N, max(N // (3 * width), 128), m * min(len(y), 3) + 72)
         W, n = empty_set(A, room, length, with_gram), np.intp(0)
-        X = _by_side(start, N, width, N * width) if len(start) else np.zeros(correlations.shape)
+        X = np.zeros(correlations.shape)
         if len(start):
-            chosen = np.empty(N, np.intp)
-            for j in range(N):
-                for k in range(len(X)):
-                    for part in range(width):
-                        X[k, j * width + part] /= A.gain[j] * size
-                chosen[n] = j
-                n += group_size(X, j, width) > 0
-            W = admit(A, W, np.intp(0), chosen[:n], with_gram)
-            subtract_image(r, A, W, restrict(X, W, n, width))
+            W, n = _resume(A, W, X, r, _by_side(start, N, width, N * width), size)
             correlations = products(A, r)
         score(scores, A, correlations)
         for place in range(len(parameters)):
-            if kind == QCBP:
-                level, dual_unit, objective_unit = parameters[place] / size, 1 / unit, size / unit
-            elif kind == LASSO:
-                level, dual_unit, objective_unit = parameters[place] / unit / size / 2, 2 * size, size * size
-            else:
-                level, dual_unit, objective_unit = parameters[place] / unit, 1.0, size
+            level, dual_unit, objective_unit = _units(kind, parameters[place], size, unit)
             if kind == QCBP and level >= 1 - 4 * EPS:  # zero is feasible
                 continue
             W, n, x, verdict, iterations = solve_level(kind, level, tol, budget, A, W, n, y, X, r, scores)
@@ -136,12 +154,8 @@ def _compile(stamp: int) -> Callable[..., int]:
                     for part in range(width):
                         answer[(j * len(x) + k) * width + part] = A.gain[j] * x[k, slot * width + part] * size
             _store(answer[X.size :], t * dual_unit, r, m, width)
-            answer[-4], answer[-3], answer[-2], answer[-1] = (
-                objective * objective_unit,
-                gap,
-                doubt,
-                iterations,
-            )
+            answer[-4], answer[-3] = objective * objective_unit, gap
+            answer[-2], answer[-1] = doubt, iterations
             if not gap <= tol:
                 return place + 1
         return len(parameters)

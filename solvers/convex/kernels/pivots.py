@@ -1,14 +1,14 @@
 """An active-set method for one real right-hand side. It ends in finitely many steps where descent crawls.
 
 With the support and its signs fixed, the minimiser is linear in μ and comes from a Cholesky factor. Each
-step goes there, or stops where an entry reaches zero and leaves; then the most violated columns enter.
+step goes there, or stops where an entry reaches zero and leaves; then the most violated column enters.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import add, allocating, assign, dot, inlined, kernel, large_buffer, plain_loops
+from .compiled import add, allocating, assign, cholesky, dot, inlined, kernel, large_buffer, plain_loops
 from .threshold import Rule, fit_exactly
 
 DEPENDENT = 1e-13  # a column lies in the span of the support if this share of its squared length is left
@@ -113,6 +113,29 @@ def _settle(gram: np.ndarray, pending: np.ndarray, moved: np.ndarray, z: np.ndar
     return fall
 
 
+@inlined
+def _start(S: Support, gram: np.ndarray, x: np.ndarray, z: np.ndarray, rank: int) -> int:
+    """Factorise the support of x at once, up to `rank` columns. Returns their number, or 0 if they are dependent."""
+    count = np.intp(0)
+    for slot in range(len(z)):
+        if x[slot] != 0 and count < rank:
+            S.slots[count], S.signs[count] = slot, np.copysign(1.0, x[slot])
+            S.pulls[count], S.prices[count] = z[slot], S.signs[count]
+            count += 1
+    for i in range(count):
+        row, source = S.factor[i], gram[S.slots[i]]
+        for j in range(i, count):
+            row[np.uintp(j)] = source[np.uintp(S.slots[np.uintp(j)])]
+    cholesky(S.factor, count)
+    for i in range(count):
+        if not S.factor[i, i] > np.sqrt(DEPENDENT * gram[S.slots[i], S.slots[i]]):
+            return np.intp(0)
+        S.reciprocals[i] = 1 / S.factor[i, i]
+    _solve_lower(S, count, S.pulls)
+    _solve_lower(S, count, S.prices)
+    return count
+
+
 @allocating
 def pivot(
     gram: np.ndarray,
@@ -124,31 +147,29 @@ def pivot(
     rule: Rule,
     mu: float,
     accuracy: float,
-) -> tuple[float, int]:
-    """Carry on from `descend`, in place, until optimality holds to within `accuracy`·μ. Returns μ and the steps."""
+) -> float:
+    """Carry on from `descend`, in place, until optimality holds to within `accuracy`·μ. Returns μ."""
     plain_loops()
     n = len(base)
     room = min(n, rank) + 2
-    vectors, factor = np.zeros((8, n + 2)), large_buffer(room * room).reshape(room, room)
+    vectors, factor = np.zeros((7, n + 2)), large_buffer(room * room).reshape(room, room)
     S = Support(np.empty(room, np.intp), vectors[0], factor, vectors[1], vectors[2], vectors[3])
-    v, x, pending, member = vectors[4], vectors[5], vectors[6], vectors[7]
+    v, x, pending = vectors[4], vectors[5], vectors[6]
     for slot in range(n):
         x[slot] = base[slot] + moved[slot]
-    s = steps = scanned = np.intp(0)
-    entering, bar, last_worst, settled = False, np.inf, np.inf, square
-    while steps < 10 * n + 20:
-        while scanned < n and not entering:
-            if not member[scanned] and (x[scanned] != 0 or abs(z[scanned]) >= bar):
-                S.slots[s], S.signs[s] = scanned, np.copysign(1.0, x[scanned] if x[scanned] else z[scanned])
-                member[scanned], entering = 1.0, True
-            scanned += 1
+    s = _start(S, gram, x, z, rank)
+    waiting = S.slots[s - 1] + 1 if s else 0  # the rest of the support of x enters one by one
+    entering, last_worst, settled = False, np.inf, square
+    for _ in range(20 * n + 20):
+        while waiting < n and not entering:
+            S.slots[s], S.signs[s], entering = waiting, np.copysign(1.0, x[waiting]), x[waiting] != 0
+            waiting += 1
         if entering and _append(S, s, gram, z, rank, v):
             s, entering = s + 1, False
             continue
-        steps += 1
         if entering:  # along the null vector r stays as it is, so go the way that lowers ‖x‖₁
             assign(v[: s + 1], -np.copysign(1.0, dot(S.signs[: s + 1], v)), v)
-            blocker, _ = _move(S, s + 1, v, np.inf, x, pending)
+            blocker = _move(S, s + 1, v, np.inf, x, pending)[0]
             entering = blocker < s
         else:
             unexplained = max(square - dot(S.pulls[:s], S.pulls), 0.0)
@@ -160,22 +181,22 @@ def pivot(
             for i in range(s):
                 S.pulls[i] -= length * (S.pulls[i] - mu * S.prices[i])
             square = unexplained + dot(S.pulls[:s], S.pulls)
+        if 0 <= blocker < s:
+            _remove(S, s, blocker)
+            s -= 1
+            S.slots[s], S.signs[s] = S.slots[s + 1], S.signs[s + 1]
         if blocker >= 0:
-            member[S.slots[blocker]] = 0.0
-            if blocker < s:
-                _remove(S, s, blocker)
-                s -= 1
-                S.slots[s], S.signs[s] = S.slots[s + 1], S.signs[s + 1]
             continue
         square = settled = settled - _settle(gram, pending, moved, z)
         worst = 0.0
         for slot in range(n):
-            worst = max(worst, 0.0 if member[slot] else abs(z[slot]))
+            if x[slot] == 0 and abs(z[slot]) > worst:
+                worst, S.slots[s], S.signs[s] = abs(z[slot]), slot, np.copysign(1.0, z[slot])
         if entering or worst <= mu * (1 + accuracy) or worst == last_worst:
             break
-        scanned, bar, last_worst = 0, (mu + worst) / 2, worst
+        entering, last_worst = True, worst
     _settle(gram, pending, moved, z)
     for slot in range(n):
         if x[slot] == 0:
             moved[slot] = -base[slot]
-    return mu, steps
+    return mu

@@ -117,7 +117,14 @@ def _sweep_groups(
 
 @inlined
 def descend(
-    A: Source, W: Working, base: np.ndarray, r: np.ndarray, rule: Rule, mu: float, accuracy: float, most: int
+    A: Source,
+    W: Working,
+    base: np.ndarray,
+    r: np.ndarray,
+    rule: Rule,
+    mu: float,
+    accuracy: float,
+    most: float,
 ) -> tuple[np.ndarray, np.ndarray, float, float, int]:
     """Sweep until optimality holds to within `accuracy`·μ, or `most` times.
 
@@ -144,23 +151,22 @@ def descend(
     state[-1], sweeps, close = mu, np.intp(0), False
     while sweeps < most:
         if sweeps:
-            extrapolate(past, sweeps, 2 if count < MANY else 3, base, state, A.width, direct)
+            extrapolate(past, sweeps, np.intp(1 if count < MANY else 3), base, state, A.width, direct)
         change, mu, full = past.changes[sweeps % MEMORY], state[-1], True
         assign(change, -1.0, state)
         if count * A.width == 1:
             # Without a Gram matrix it is costly to see that a zero stays zero, and it mostly does.
-            full = not direct or close or sweeps < 2 or sweeps % 4 == 0
+            full = not direct or close or sweeps < 2 or sweeps % 3 == 0
             violation = _sweep_entries(A, W, base[0], moved[0], z[0], mu, full)
         else:
             violation = _sweep_groups(A, W, base, moved, z, mu, steps)
         sweeps += 1
         add(change, 1.0, state)
         square = inner(z, z) if direct else max(first_square - inner(moved, first_z) - inner(moved, z), 0.0)
-        state[-1] = max(refit(rule, mu, np.sqrt(square)), mu * 0.3)
+        state[-1] = max(refit(rule, mu, np.sqrt(square)), mu / 10)
         # The misfit is a difference, so μ cannot settle more finely than its rounding allows.
         close = (
-            violation <= accuracy * mu
-            and abs(state[-1] / mu - 1) <= 1 * accuracy + 1e-14 * first_square / square
+            violation <= accuracy * mu and abs(state[-1] / mu - 1) <= accuracy + 1e-14 * first_square / square
         )
         if close and full:
             break

@@ -6,6 +6,10 @@ import numpy as np
 
 from .compiled import kernel
 
+QCBP, LASSO, SQRT_LASSO = range(3)
+# A residual this short counts as zero. It is never driven further, since its direction is the dual vector.
+TINY = 1e-14
+
 
 class Rule(NamedTuple):
     """μ is the least number with μ ≥ `least` (LASSO), μ ≥ `slope`·‖r‖ (SR-LASSO) and ‖r‖ ≥ `radius` (QCBP)."""
@@ -13,6 +17,12 @@ class Rule(NamedTuple):
     least: float
     slope: float
     radius: float
+
+
+@kernel
+def rule_for(kind: int, level: float) -> Rule:
+    radius = level if kind == QCBP and level > TINY else TINY
+    return Rule(level if kind == LASSO else 0.0, level if kind == SQRT_LASSO else 0.0, radius)
 
 
 @kernel

@@ -197,6 +197,16 @@ def restrict(X: np.ndarray, W: Working, n: int, width: int) -> np.ndarray:
 
 
 @kernel
+def scatter(X: np.ndarray, W: Working, moved: np.ndarray, width: int) -> None:
+    """Add a vector on the working set to X."""
+    plain_loops()
+    for k in range(len(X)):
+        for part in range(width):
+            for slot in range(moved.shape[1] // width):
+                X[k, W.index[slot] * width + part] += moved[k, slot * width + part]
+
+
+@kernel
 def group_size(x: np.ndarray, j: int, width: int) -> float:
     """The length of group j."""
     plain_loops()

@@ -1,0 +1,179 @@
+"""A primal-dual interior-point method on a few columns. It forms no Gram matrix, and no degeneracy slows it.
+
+Write ‖x_j‖ as the least (‖x_j‖²/t_j + t_j)/2. For fixed t > 0 the best X is T·B*U with U = (BTB* + sI)⁻¹Y,
+for a shift s that the problem sets. What remains is a smooth convex function of t, whose gradient
+(1 − ‖B_j*U‖²)/2 is the slack of the dual constraints. Mehrotra's method minimises it over t ≥ 0.
+
+`solvers.conic` rests on the same identity, but shares no code with this, so that each can check the other.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+from scipy.optimize import brentq
+
+from ..problems import QCBP, Lasso, Problem, magnitudes, norm
+
+EPS = float(np.finfo(float).eps)
+MOST_STEPS = 100
+
+
+class Fit(NamedTuple):
+    t: np.ndarray
+    X: np.ndarray
+    U: np.ndarray  # in the coordinates of the range of B
+    shift: float
+    slack: np.ndarray
+    # With √T·B* = V·Σ·W*: the matrix VΣ, the diagonal Σ², and W*U.
+    factor: np.ndarray
+    squares: np.ndarray
+    spectrum: np.ndarray
+
+
+class Restriction:
+    """The problem on some `columns` of A, scaled so that ‖Y‖ = 1, and written in a basis of their range.
+
+    For QCBP, η is raised to `room` more than the `distance` from Y to that range, if it is less.
+    """
+
+    def __init__(self, problem: Problem, columns: np.ndarray, room: float) -> None:
+        self.problem, self.columns = problem, columns
+        part = problem.A[:, columns]
+        B = (part if isinstance(part, np.ndarray) else part.toarray()) / problem.weights[columns]
+        lengths, size = magnitudes(B.T), norm(problem.y)
+        longest = lengths.max()
+        Y = (problem.y / size).reshape(len(B), -1).astype(problem.dtype)
+        left, values, _ = _svd(B / lengths)
+        rank = np.count_nonzero(values > 4 * EPS * np.sqrt(max(B.shape)) * values[0])
+        self.basis = np.eye(rank) if rank == len(B) else left[:, :rank]
+        self.B, self.Y = self.basis.conj().T @ (B / longest), self.basis.conj().T @ Y
+        self.outside = Y - self.basis @ self.Y
+        self.outside -= self.basis @ (self.basis.conj().T @ self.outside)
+        if norm(self.outside) < 32 * EPS:
+            self.outside[:] = 0
+        self.distance = norm(self.outside)
+        self.units = size / longest / problem.weights[columns]
+        if isinstance(problem, QCBP):
+            self.level = max(problem.eta / size, self.distance + room)
+        else:
+            self.level = problem.parameter / longest / (size if isinstance(problem, Lasso) else 1)
+
+    def fit(self, t: np.ndarray, near: Fit | None = None) -> Fit:
+        """X and U at t. U is found as a change from a fit `near` it: Y itself would bring fresh rounding errors."""
+        root = np.sqrt(t)[:, None]
+        V, values, rotation = _svd(root * self.B.conj().T)
+        factor, squares = V * values, np.maximum(values, EPS * values[0])[:, None] ** 2
+        if near is None:
+            U, old_shift, missing = np.zeros_like(self.Y), 0.0, rotation @ self.Y
+        else:
+            U, old_shift = near.U, near.shift
+            missing = factor.conj().T @ ((near.t - t)[:, None] / root * (self.B.conj().T @ U))
+        spectrum = rotation @ U
+        shift = self._shift(squares[:, 0], magnitudes(missing + (squares + old_shift) * spectrum))
+        U = U + rotation.conj().T @ ((missing + (old_shift - shift) * spectrum) / (squares + shift))
+        X, residual = np.zeros((len(t), self.Y.shape[1]), self.Y.dtype), np.zeros_like(self.Y)
+        for _ in range(2):  # the second time refines
+            step = rotation @ (self.Y - self.B @ X - residual) / (squares + shift)
+            X += root * (factor @ step)
+            residual += shift * (rotation.conj().T @ step)
+        slack = (1 - magnitudes(self.B.conj().T @ U) ** 2) / 2
+        return Fit(t, X, U, shift, slack, factor, squares[:, 0], rotation @ U)
+
+    def _shift(self, squares: np.ndarray, sizes: np.ndarray) -> float:
+        """The residual is s·U, so s = λ/2 (LASSO), or s‖U‖ = η (QCBP), or λ‖U‖ = 1 unless s = 0 (SR-LASSO)."""
+        if isinstance(self.problem, Lasso):
+            return self.level / 2
+        is_constrained = isinstance(self.problem, QCBP)
+        radius = np.sqrt(max((self.level - self.distance) * (self.level + self.distance), 0))
+
+        def excess(log_shift: float) -> float:
+            shift = np.exp(log_shift)
+            inside = norm(sizes * (shift / (squares + shift)))
+            return (
+                inside - radius
+                if is_constrained
+                else 1 - self.level * np.hypot(inside, self.distance) / shift
+            )
+
+        low, high = (
+            np.log(EPS * min(squares[-1], self.level + EPS) * EPS),
+            np.log((squares[0] + self.level) / EPS),
+        )
+        if excess(low) >= 0:
+            return 0.0
+        return float(np.exp(brentq(excess, low, high, xtol=1e-15, disp=False) if excess(high) > 0 else high))
+
+    def hessian(self, fit: Fit) -> np.ndarray:
+        """Second derivatives for relative changes in t. A shift that follows t adds a term of rank one."""
+        inverse, V = 1 / (fit.squares + fit.shift), fit.X / np.sqrt(fit.t)[:, None]
+        weighted = fit.factor * inverse
+        hessian = (weighted @ fit.factor.conj().T * (V.conj() @ V.T)).real
+        if fit.shift and not isinstance(self.problem, Lasso):
+            coupling = (V.conj() * (weighted @ fit.spectrum)).real.sum(axis=1)
+            shares = inverse * magnitudes(fit.spectrum) ** 2
+            if isinstance(self.problem, QCBP):
+                curvature = shares @ fit.squares / fit.shift
+            else:
+                curvature = -shares.sum() - (self.distance / fit.shift) ** 2 / fit.shift
+            hessian += np.outer(coupling, coupling / curvature)
+        return hessian
+
+    def point(self, fit: Fit) -> np.ndarray:
+        """x, for the whole problem."""
+        x = np.zeros((self.problem.A.shape[1], self.Y.shape[1]), self.Y.dtype)
+        x[self.columns] = self.units[:, None] * fit.X
+        return x.reshape(-1, *self.problem.y.shape[1:])
+
+    def dual(self, fit: Fit) -> np.ndarray:
+        """The direction of the dual vector, for the whole problem."""
+        U = self.basis @ fit.U + (self.outside / fit.shift if fit.shift else 0)
+        return U.reshape(self.problem.y.shape)
+
+
+def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    try:
+        return np.linalg.svd(matrix, full_matrices=False)
+    except np.linalg.LinAlgError:  # the divide-and-conquer driver can fail on clustered values
+        return scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
+
+
+def iterates(restriction: Restriction) -> Iterator[tuple[np.ndarray, np.ndarray, Fit]]:
+    """Each t, with the estimate z of its slack and its fit, until rounding stops them."""
+    n = len(restriction.columns)
+    t, z = np.ones(n), np.full(n, 0.5)
+    for _ in range(MOST_STEPS):  # start at a common size at which the dual is feasible
+        fit = restriction.fit(t)
+        if fit.slack.min() > 0.25:
+            break
+        t = t * 2 * np.sqrt(1 - 2 * fit.slack.min())
+    for _ in range(MOST_STEPS):
+        yield t, z, fit
+        products = t * z
+        hessian = restriction.hessian(fit)
+        hessian[np.diag_indices(n)] += products + 16 * EPS * hessian.diagonal()
+        if not np.isfinite(hessian).all() or products.sum() < EPS * t.sum():
+            return
+        factors = scipy.linalg.lu_factor(hessian, overwrite_a=True, check_finite=False)
+        # The steps are relative: t becomes t(1 + step), and z becomes z(1 + follow).
+        step = scipy.linalg.lu_solve(factors, -t * fit.slack, check_finite=False)
+        length = _longest(step, -1 - step)
+        reachable = products @ ((1 + length * step) * (1 - length * (1 + step))) / products.sum()
+        # The gradient is not linear in t, so the target must not run ahead of the error in z.
+        lag = np.maximum(np.abs(t * fit.slack - products) - 64 * EPS * t, 0).mean() / products.mean()
+        target = products.mean() * np.clip(max(reachable**2, lag / 2), 1e-3, 1)
+        if lag < 2:
+            target = target + length * length * products * step * (1 + step)
+        step = scipy.linalg.lu_solve(factors, target - t * fit.slack, check_finite=False)
+        follow = target / products - 1 - step
+        length = _longest(step, follow)
+        t, z = t * (1 + length * step), z * (1 + length * follow)
+        if not np.isfinite(t).all():
+            return
+        fit = restriction.fit(t, fit if np.abs(length * step).max() < 0.5 else None)
+
+
+def _longest(step: np.ndarray, follow: np.ndarray) -> float:
+    """The share of a step that keeps t and z well inside their bounds."""
+    return 1 / max(1.0, -step.min() / 0.95, -follow.min() / 0.99)
