@@ -1,0 +1,1 @@
+"""Race `solve` on matrices against the public solvers: `python -m benchmarks.dense`."""
