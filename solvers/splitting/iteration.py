@@ -21,10 +21,11 @@ CYCLE = 6  # one step in this many is plain
 STEP_PER_ENTRY, STEP_PER_THRESHOLD = 1.15, 1.6
 MOST_CHANGE = 4.0
 LEARNING = 0.6  # how far τ goes, in logarithms, towards the value at which x and c move equally far
-SETTLED = 18  # Halpern's pull only slows the steps before this one
-STIFF = 4.0
+EARLY = 24  # steps that settle the large entries
+UNBALANCED = 1.25  # the ratio of those distances that counts even then
+STIFF = 4.0  # t over the length of a stretch, above which Halpern helps
 SAMPLE = 2048  # entries that a median is taken from
-NEGLIGIBLE = 1e-13
+NEGLIGIBLE = 1e-13  # an entry below this is rounding
 
 
 class Iteration:
@@ -46,7 +47,7 @@ class Iteration:
             self._c = self._residual.copy() if start_dual is None else self.step * start_dual
         self._unweighted = bool(fit.weights.min() == 1)
         self.count, self.t = 0, 0.0
-        self._began, self._ends = 0, 1
+        self._began, self._ends = 0, CYCLE // 2
         self._anchor: list[np.ndarray] = []
         self._anchored = self._plain = False
 
@@ -92,20 +93,22 @@ class Iteration:
         length = max(self.count // 4 // CYCLE, 1) * CYCLE
         self._began, self._ends = self.count, self.count // CYCLE * CYCLE + length
         # The data term damps rotations by 1/t a step. Where that is too little, the iterates only circle.
-        self._anchored = self.count >= SETTLED and self.t > STIFF * length
+        self._anchored = self.count >= EARLY and self.t > STIFF * length
         if self.count >= CYCLE:
             self._anchor = self._anchor or [np.empty_like(array) for array in self._state()]
             for array, anchor in zip(self._state(), self._anchor, strict=True):
                 anchor[:] = array
 
     def _step_factor(self) -> float:
-        if not self._anchor:
-            typical = STEP_PER_ENTRY * _typical(self._x, self.fit.weights) / self.step
-            return typical + STEP_PER_THRESHOLD / self.t if self.t else MOST_CHANGE
-        for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
-            anchor -= array
-        primal, dual = (inner(moved, moved) for moved in self._anchor[:2])
-        return (primal / dual) ** (LEARNING / 2) if dual else MOST_CHANGE if primal else 1.0
+        """Balance how far x and c move. At first they swing alike under any τ that is too long, so go by sizes."""
+        if self._anchor:
+            for array, anchor in zip(self._state()[:2], self._anchor, strict=False):
+                anchor -= array
+            primal, dual = (math.sqrt(inner(moved, moved)) for moved in self._anchor[:2])
+            if self.count > EARLY or primal > UNBALANCED * dual:
+                return (primal / dual) ** LEARNING if dual else MOST_CHANGE if primal else 1.0
+        typical = STEP_PER_ENTRY * _typical(self._x, self.fit.weights) / self.step
+        return typical + STEP_PER_THRESHOLD / self.t if self.t else MOST_CHANGE
 
 
 def _typical(rows: np.ndarray, weights: np.ndarray | None = None) -> float:

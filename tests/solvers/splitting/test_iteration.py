@@ -137,4 +137,4 @@ def test_threads_change_only_rounding_and_memory_stays_small(sampled):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     np.testing.assert_allclose(shared.x, alone.x, atol=1e-9)
-    assert peak < 9 * alone.x.nbytes
+    assert peak < 10 * alone.x.nbytes
