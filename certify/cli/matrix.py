@@ -1,5 +1,6 @@
 """`certify matrix`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -95,7 +96,9 @@ def command(
     written = output if found.certified or found.refuted else None
     if written:
         save_certificate(written, found)
-    advice = found.advice(noise, tail, data_norm) if found.certified else None
+    advice = None
+    with suppress(ValueError):  # nothing is certified, or the bound overflows
+        advice = found.advice(noise, tail, data_norm)
     if as_json:
         print_json(_fields(found) | {"advice": advice, "certificate": written})
     else:

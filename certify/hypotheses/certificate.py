@@ -27,6 +27,13 @@ class Certificate:
         return self.gamma * (1 + self.levels.kappa**0.5) ** 0.5 / (1 - self.rho)
 
 
+def best_of(*found: Certificate | None) -> Certificate | None:
+    """The one of the highest order, and then of the least error bound."""
+    return max(
+        filter(None, found), key=lambda certificate: (certificate.sparsity, -certificate.b), default=None
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Refutation:
     """Proof that no ρ < 1 and γ will do: a null vector near `witness` has ‖v_Δ‖ ≥ ‖v_Δᶜ‖_w/√ξ."""

@@ -45,8 +45,15 @@ class Bracket:
 
     def advice(self, noise: float, tail: float = 0.0, data_norm: float = 1.0) -> "Advice":
         """λ, the error bound and FIRENET's depth, for ‖e‖ ≤ `noise`, σ_{s,M}(x) ≤ `tail` and ‖y‖ ≤ `data_norm`."""
+        from theory import HypothesisError
+
         from .advice import advise
 
         if self.certified is None:
             raise ValueError("nothing is certified, so no error bound follows")
-        return advise(self.certified, self.norm, noise, tail, data_norm)
+        try:
+            return advise(self.certified, self.norm, noise, tail, data_norm)
+        except (OverflowError, HypothesisError):
+            raise ValueError(
+                "the error bound or the depth is too large for a floating-point number"
+            ) from None

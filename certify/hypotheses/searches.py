@@ -8,14 +8,14 @@ import numpy as np
 from certify.rigor import norm_bound
 
 from .budget import Budget
-from .certificate import Certificate
+from .certificate import Certificate, best_of
 from .coherence import mask_coherence, mutual_coherence
 from .levels import Levels
 from .sampling import HaarSampling
 from .search.linear import LinearSearch
 from .search.refutation import Outcome, refute
-from .search.rowspace import RowSpace
-from .search.supports import support_certificate
+from .search.rowspace import row_spaces
+from .search.supports import search_supports
 from .verify.supports import within_reach
 
 PROVING, REFUTING = "searching for a proof", "searching for a refutation"
@@ -28,23 +28,25 @@ class DenseSearches:
 
     def __init__(self, A: np.ndarray, family: Levels, budget: Budget) -> None:
         start = time.monotonic()
-        self.A, self.family, self.space, self.norm = A, family, RowSpace(A), norm_bound(A)
+        self.A, self.family, self.spaces, self.norm = A, family, row_spaces(A), norm_bound(A)
         self.coherence, self.parallel = mutual_coherence(A)
         self.budget = budget.part(PROVING, reserve=VERIFYING * (time.monotonic() - start))
 
     @cached_property
-    def linear(self) -> LinearSearch:
-        return LinearSearch(self.A, self.family, self.budget, self.space)
+    def linear(self) -> list[LinearSearch]:
+        return [LinearSearch(self.A, space, self.family, self.budget) for space in self.spaces]
 
     def prove(self, levels: Levels) -> Certificate | None:
-        return best_of(self.linear.certificate(levels), self._by_support(levels))
+        return best_of(*(search.certificate(levels) for search in self.linear), self._by_support(levels))
 
     def both_ends(self, requested: bool) -> tuple[Certificate | None, Outcome]:
         outcome = refute(
-            self.A, self.space, self.family, self.parallel, self.budget.part(REFUTING, REFUTATION_SHARE)
+            self.A, self.spaces[-1], self.family, self.parallel, self.budget.part(REFUTING, REFUTATION_SHARE)
         )
         top = outcome.refutation.sparsity - 1 if outcome.refutation else self.family.length
-        best = self.linear.largest(self.family, top) if top in self.family.orders else None
+        if top not in self.family.orders:
+            return None, outcome
+        best = best_of(*(search.largest(self.family, top) for search in self.linear))
         for order in range(best.sparsity if best else self.family.orders.start, top + 1):
             best = best_of(best, self._by_support(self.family.at_order(order)))
             if not best or best.sparsity < order:
@@ -55,7 +57,7 @@ class DenseSearches:
         """For supports of one entry it is the linear certificate."""
         if levels.sparsity == 1 or self.budget.spent():
             return None
-        return support_certificate(self.A, levels, self.budget)
+        return best_of(*(search_supports(self.A, space, levels, self.budget) for space in self.spaces))
 
     def obstacle(self, levels: Levels) -> str:
         """Why the search proves nothing at `levels`."""
@@ -100,10 +102,3 @@ class MaskSearches:
 
     def obstacle(self, levels: Levels) -> str:
         return "The structured certificate, which is only sufficient, reaches no further."
-
-
-def best_of(*found: Certificate | None) -> Certificate | None:
-    """The one of the highest order, and then of the least error bound."""
-    return max(
-        filter(None, found), key=lambda certificate: (certificate.sparsity, -certificate.b), default=None
-    )

@@ -14,6 +14,7 @@ from certify.hypotheses.budget import Budget
 from certify.hypotheses.coherence import coherent_order
 from certify.hypotheses.search import refutation
 from certify.hypotheses.search.linear import LinearSearch
+from certify.hypotheses.search.rowspace import RowSpace
 from certify.instances.candidates import split
 from certify.instances.draws import gaussian_matrix, phases
 from certify.instances.hard_vectors import exact_order, extreme_null_vectors
@@ -97,7 +98,7 @@ def gap(run: Run) -> None:
 
 def _linear(A: np.ndarray) -> Any:
     family = Levels.plain(A.shape[1], 1)
-    return LinearSearch(A, family, Budget()).largest(family, family.length)
+    return LinearSearch(A, RowSpace(A), family, Budget()).largest(family, family.length)
 
 
 def _orders(run: Run, m: int, N: int) -> dict[str, float]:

@@ -9,12 +9,12 @@ from certify.rigor import normalised, quietly, times_power_of_two
 from solvers.inputs import Matrix
 
 from ..budget import Budget
-from ..certificate import Certificate
+from ..certificate import Certificate, best_of
 from ..dense import as_dense
 from ..levels import Levels
 from ..verify.linear import verify_linear
 from .minimax import Minimax
-from .rowspace import RowSpace
+from .rowspace import RowSpace, row_spaces
 from .tradeoff import traded
 
 BLOCK = 256  # rows that stay in cache
@@ -31,19 +31,18 @@ def linear_certificate(A: Matrix, levels: Levels) -> Certificate | None:
     """Verified ρ and γ for `levels`, chosen to make γ/(1−ρ) small, or None if the search finds none."""
     A = as_dense(A)
     levels.require_length(A.shape[1])
-    return LinearSearch(A, levels, Budget()).certificate(levels)
+    return best_of(*(LinearSearch(A, space, levels, Budget()).certificate(levels) for space in row_spaces(A)))
 
 
 class LinearSearch:
     """Makes the entries of I − H̃A/w small, for any sparsities on these levels. H is H̃ with its rows over w."""
 
-    def __init__(self, A: np.ndarray, levels: Levels, budget: Budget, space: RowSpace | None = None) -> None:
-        """`space` is that of A, if the caller has it."""
+    def __init__(self, A: np.ndarray, space: RowSpace, levels: Levels, budget: Budget) -> None:
         self.A, self.budget, self.exponent = A, budget, 0
         self.w = levels.entry_weights / min(levels.weights)
-        if space is None or self.w.max() > 1:
+        if self.w.max() > 1:
             scaled, self.exponent = normalised(A)
-            space = RowSpace(scaled / self.w)
+            space = RowSpace(scaled / self.w, space.evened)
         N = len(self.w)
         identity = sliding_window_view(np.eye(1, 2 * N - 1, N - 1, space.Vh.dtype)[0], N)[
             ::-1
@@ -88,6 +87,7 @@ class LinearSearch:
         H = times_power_of_two(self.space.combination(C) / self.w[:, None], -self.exponent)
         return verify_linear(self.A, levels, H)
 
+    @quietly
     def _tuned(self, levels: Levels) -> np.ndarray | None:
         """Coordinates that make h/(1 − 2α) small, or None if α stays above ½."""
         start, alpha = self.minimax.C, self._alpha(levels)

@@ -6,17 +6,17 @@ from certify.rigor import normalised, row_exponents, times_power_of_two
 
 RANK_TOLERANCE = 1e-12
 GRAM_TOLERANCE = 1e-5  # the least eigenvalue ratio at which the Gram matrix, which is far quicker, will do
-UNEVEN_ROWS = 20  # bits between the largest and the smallest row, past which they are brought to one size
+UNEVEN_ROWS = 20  # bits between the largest and the smallest row, past which the small ones may get lost
 
 
 class RowSpace:
     """A·2ᵉ = U diag(σ) Vh without its negligible singular values. `Vh` is single precision, for the searches."""
 
-    def __init__(self, A: np.ndarray) -> None:
-        uneven = row_exponents(A) * A.any(1, keepdims=True)
-        uneven *= uneven.max() > UNEVEN_ROWS
-        A, exponent = normalised(times_power_of_two(A, uneven))
-        self.exponents = uneven.T - exponent
+    def __init__(self, A: np.ndarray, evened: bool = False) -> None:
+        """If `evened`, the rows are first brought to one size."""
+        raised = row_exponents(A) * evened
+        A, exponent = normalised(times_power_of_two(A, raised))
+        self.evened, self.exponents = evened, raised.T - exponent
         self.U, self.sigma, self.exact_Vh = _decomposition(A)
         self.Vh = self.exact_Vh.astype(np.complex64 if np.iscomplexobj(A) else np.float32)
         self.V = self.Vh.conj().T
@@ -29,6 +29,12 @@ class RowSpace:
         """Each row projected onto the null space, in its own precision."""
         Vh = self.Vh if rows.dtype == self.Vh.dtype else self.exact_Vh
         return rows - ((rows @ Vh.T).conj() @ Vh).conj()
+
+
+def row_spaces(A: np.ndarray) -> list[RowSpace]:
+    """The row space, and where rows are very small also the evened one. That sees more, at the price of a huge γ."""
+    uneven = row_exponents(A)[A.any(1)].max(initial=0) > UNEVEN_ROWS
+    return [RowSpace(A), RowSpace(A, evened=True)] if uneven else [RowSpace(A)]
 
 
 def _decomposition(A: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..budget import Budget
-from ..certificate import Certificate
+from ..certificate import Certificate, best_of
 from ..levels import Levels
 from ..sampling import HaarSampling
 from ..verify.structured import largest_sums, on_grid, verify_structured
@@ -42,7 +42,7 @@ def structured_certificate(
         found.append(
             verify_structured(sampling, Levels(sizes, s, columns.best_weights(s, alpha)), multiplier.d)
         )
-    return max(filter(None, found), key=lambda c: (c.sparsity, -c.b), default=None)
+    return best_of(*found)
 
 
 @dataclass(frozen=True)

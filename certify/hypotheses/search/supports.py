@@ -6,31 +6,34 @@ from certify.rigor import quietly
 from solvers.inputs import Matrix
 
 from ..budget import Budget
-from ..certificate import Certificate
+from ..certificate import Certificate, best_of
 from ..dense import as_dense
 from ..levels import Levels
 from ..verify.supports import verify_supports, within_reach
 from .minimax import RELAXATION, clipping
-from .rowspace import RowSpace
+from .rowspace import RowSpace, row_spaces
 
 FIRST_BATCH, LARGEST_BATCH = 16, 1024
 ROUNDS, ITERATIONS, STEP = 12, 12, 1.0
 
 
-@quietly
-def support_certificate(A: Matrix, levels: Levels, budget: Budget | None = None) -> Certificate | None:
-    """Verified ρ and γ, or None if the search finds none or there are too many supports.
-
-    Every H_Δ starts as the pseudo-inverse, which has the least norm. The worst are optimised, until the rest
-    are no worse than those. Each then moves from its start only as far as the best common ρ needs.
-    """
+def support_certificate(A: Matrix, levels: Levels) -> Certificate | None:
+    """Verified ρ and γ, or None if the search finds none or there are too many supports."""
     A = as_dense(A)
     levels.require_length(A.shape[1])
-    if not within_reach(A.shape, levels):
+    return best_of(*(search_supports(A, space, levels, Budget()) for space in row_spaces(A)))
+
+
+@quietly
+def search_supports(A: np.ndarray, space: RowSpace, levels: Levels, budget: Budget) -> Certificate | None:
+    """Every H_Δ starts as the pseudo-inverse, which has the least norm.
+
+    The worst are optimised, until the rest are no worse than those. Each then moves from its start only as far as
+    the best common ρ needs.
+    """
+    if len(space.sigma) < levels.sparsity or not within_reach(A.shape, levels):
         return None
-    space, supports, budget = RowSpace(A), levels.supports(), budget or Budget()
-    if len(space.sigma) < levels.sparsity:
-        return None
+    supports = levels.supports()
     columns = (space.sigma[:, None] * space.exact_Vh).T[supports]
     start = _made_inverse(space, supports, columns.conj() * space.sigma)
     first = _rho(space, levels, supports, start)
@@ -71,7 +74,7 @@ def _optimised(
         return best, least
     w = levels.entry_weights / min(levels.weights)
     Q, R = np.linalg.qr((space.exact_Vh / w).conj().T)
-    back, Q = np.linalg.inv(R.conj().T), Q.astype(space.Vh.dtype)
+    back, Q = np.linalg.pinv(R.conj().T), Q.astype(space.Vh.dtype)
     active = np.arange(len(supports))
     pinned = ((supports[:, :, None] == np.arange(len(w))) / w).astype(np.float32)
     Z = (start @ space.exact_Vh / w).astype(Q.dtype)

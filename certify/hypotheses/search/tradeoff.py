@@ -16,7 +16,7 @@ from .rowspace import RowSpace
 ITERATIONS, RELAXATION, AVERAGING = 8, 1.5, 0.15
 RADIUS_RATE, WEIGHT_RATE = 0.2, 0.25
 BISECTIONS = 5
-MOST_ODDS = 80  # of 2α against 1 − 2α; without a limit α overshoots and swings
+HIGH_ODDS, MOST_ODDS, STEEPEST_FALL = 4, 80, 0.995
 
 
 def traded(
@@ -50,7 +50,7 @@ def traded(
     shares = np.array([ball.norms(Z).max() for ball in balls]) ** 2 / w**2 + 1e-4 * s / (xi * s.sum())
     while True:
         for _ in range(ITERATIONS):
-            shares /= shares.sum()
+            shares = np.maximum(shares / shares.sum(), 1e-8)
             radii = w * odds / (2 + 2 * odds) * np.sqrt(shares / xi)
             X = np.concatenate([ball.nearest(Z, float(r)) for ball, r in zip(balls, radii, strict=True)])
             Z -= X  # now the dual variable
@@ -60,10 +60,10 @@ def traded(
             )
             # The step is such that ⟨dual, X⟩ equals `balance` once α is right.
             sizes = np.maximum(np.abs(X).sum(1), radii[level]) * (radii / np.sqrt(s))[level]
-            balance = 0.6 / (1 + odds) ** 0.6 * (weights @ sizes)
+            balance = 0.6 / (1 + odds) ** 0.85 * (weights @ sizes)
             penalties = balance / (odds * (weights @ lengths)) * weights / w[level] ** 2
             pressure = np.bincount(level, np.vecdot(Z, X).real, len(w)) / balance + 1e-9
-            odds = min(odds * np.clip(pressure.sum(), 0.3, 3) ** RADIUS_RATE, MOST_ODDS)
+            odds = _moved(odds, pressure.sum())
             shares *= np.clip(pressure / pressure.sum() / shares, 0.7, 1.4) ** (
                 RADIUS_RATE / (1 + odds) ** 0.5
             )
@@ -73,6 +73,13 @@ def traded(
             Z += X + RELAXATION * (aim - C @ space.Vh)
             mean += AVERAGING * (C - mean)
         yield mean
+
+
+def _moved(odds: float, pressure: float) -> float:
+    """The next 2α/(1 − 2α). Near α = ½ the pressure lags, so α would overshoot and swing if it moved freely."""
+    wanted = min(odds * np.clip(pressure, 0.3, 3) ** RADIUS_RATE, MOST_ODDS)
+    least = STEEPEST_FALL * odds / (1 + odds)
+    return max(wanted, least / (1 - least)) if odds > HIGH_ODDS else wanted
 
 
 class _Ball:

@@ -127,6 +127,19 @@ def test_repeated_zero_and_tiny_rows_change_no_order():
     )
 
 
+def test_a_row_of_rounding_errors_does_not_inflate_gamma():
+    A = gaussian(24, 32)
+    found = bracket(np.r_[A, 1e-17 * gaussian(1, 32)], 2)
+    assert found.certified.gamma == pytest.approx(bracket(A, 2).certified.gamma, rel=0.05)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("m, weights", [(5, [1e-40, 1e40]), (5, [1e40, 1e-40]), (9, [1e-4, 1e4])])
+def test_extreme_weights_still_give_a_decision(m, weights):
+    found = bracket(gaussian(m, 7), levels=[3, 4], weights=weights)
+    assert found.certified or found.refuted
+
+
 def test_a_rank_lost_only_to_rounding_is_not_refuted():
     """The product has independent columns as it is stored, so the property holds at every order."""
     found = bracket(gaussian(12, 6) @ gaussian(6, 12, seed=1))
