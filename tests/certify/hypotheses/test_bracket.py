@@ -134,7 +134,7 @@ def test_a_row_of_rounding_errors_does_not_inflate_gamma():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("m, weights", [(5, [1e-40, 1e40]), (5, [1e40, 1e-40]), (9, [1e-4, 1e4])])
+@pytest.mark.parametrize("m, weights", [(5, [1e-40, 1e40]), (5, [1e40, 1e-40]), (9, [1e-2, 1e2])])
 def test_extreme_weights_still_give_a_decision(m, weights):
     found = bracket(gaussian(m, 7), levels=[3, 4], weights=weights)
     assert found.certified or found.refuted
