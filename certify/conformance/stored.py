@@ -10,7 +10,14 @@ from certify.finding import Finding, Results, Verdict
 from certify.rigor import left_inverse, norm_bound, norms, quietly, up
 from solvers.problems import FEASIBILITY, QCBP, Problem, norm
 
-from .bracket import misfit_range, objective_range, optimum_at_least, outside_constraint, suboptimality
+from .bracket import (
+    misfit_range,
+    objective_range,
+    optimum_at_least,
+    optimum_at_most,
+    outside_constraint,
+    suboptimality,
+)
 from .case import altered
 from .check import check_tol
 from .diagnosis import causes_of_one
@@ -24,13 +31,15 @@ DENSE_ENTRIES = 2**24  # the largest A that is factorised, to repair a point or 
 class Assessment:
     """The optimal value lies within `optimum`, and (objective − optimum)/objective within `suboptimality`.
 
-    `infeasibility` is (‖Ax − y‖ − η)/‖y‖ where that is positive.
+    `infeasibility` is (‖Ax − y‖ − η)/‖y‖ where that is positive. If no point could be proved feasible, the upper
+    bound on the optimum is `relaxed`: it rests on a point that misses the constraint by at most 1e-9‖y‖.
     """
 
     objective: float
     infeasibility: float
     optimum: tuple[float, float]
     suboptimality: tuple[float, float]
+    relaxed: bool
     diagnosis: tuple[str, ...]
 
 
@@ -42,24 +51,24 @@ def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None 
     _require_moderate(problem, x)
     low, high = objective_range(problem, x)
     outside = outside_constraint(problem, x)
-    duals = [*duals_from(problem, x), *([] if dual is None else [dual])]
-    points, causes = [x], []
-    lower = max(optimum_at_least(problem, u) for u in duals)
-    if outside > tol or suboptimality(problem, high, lower) > tol:
+    lower = max(optimum_at_least(problem, u) for u in (*duals_from(problem, x), dual) if u is not None)
+    upper, relaxed, causes = _objective_of_feasible(problem, x), False, []
+    if upper == math.inf or suboptimality(problem, high, lower) > tol:
         try:
             best = _solved(problem, tol)
         except solvers.InfeasibleError as reason:
             causes.append(f"the problem has no feasible point: {reason}")
         else:
             if best is not None:
-                points.append(best.x)
                 lower = max(lower, optimum_at_least(problem, best.dual))
-    upper = min(_objective_of_feasible(problem, point) for point in points)
+                upper = min(upper, _objective_of_feasible(problem, best.x))
+                if relaxed := upper == math.inf and problem.infeasibility(best.x) <= FEASIBILITY:
+                    upper = optimum_at_most(problem, best.x, best.dual)
     bracket = suboptimality(problem, low, upper), suboptimality(problem, high, lower)
     error = max(bracket[0], outside)
-    if error > tol and _is_small_and_dense(problem):
+    if error > tol and isinstance(problem.A, np.ndarray) and problem.A.size <= DENSE_ENTRIES:
         causes += causes_of_one(problem, x, error)
-    return Assessment(problem.objective(x), outside, (lower, upper), bracket, tuple(causes))
+    return Assessment(problem.objective(x), outside, (lower, upper), bracket, relaxed, tuple(causes))
 
 
 def _require_moderate(problem: Problem, x: np.ndarray) -> None:
@@ -107,10 +116,6 @@ def _objective_of_feasible(problem: Problem, x: np.ndarray) -> float:
     return float(up(value + factor * norm_bound(inverse) * miss * norms(problem.weights), 5))
 
 
-def _is_small_and_dense(problem: Problem) -> bool:
-    return isinstance(problem.A, np.ndarray) and problem.A.size <= DENSE_ENTRIES
-
-
 def as_results(problem: Problem, assessment: Assessment, tol: float, reproduce: str) -> Results:
     def finding(name: str, title: str, verdict: Verdict, observed: float, detail: str) -> Finding:
         notes = [f"Diagnosis: {cause}." for cause in assessment.diagnosis if verdict == "violated"]
@@ -128,6 +133,8 @@ def as_results(problem: Problem, assessment: Assessment, tol: float, reproduce: 
         # Leaving the constraint lowers the objective, so a low one then shows nothing.
         verdict = "undecided" if outside > tol and verdict == "holds" else verdict
     detail = f"the relative suboptimality is between {least:.3g} and {most:.3g}"
+    if assessment.relaxed and least:
+        detail += f", against a point that meets the constraint to within {FEASIBILITY:g} of ‖y‖"
     findings.append(
         finding("optimal", "The objective is within tolerance of the optimum", verdict, most, detail)
     )

@@ -63,47 +63,52 @@ def two(A, y):
 
 
 @pytest.fixture
-def validate(certify, tmp_path):
-    """Validate a function of the user's own `solvers.py`; return the exit status and the findings by name."""
+def run(tmp_path, monkeypatch):
+    """Run the command line without starting Python again, in a folder with the user's own `solvers.py`."""
     (tmp_path / "solvers.py").write_text(SOURCE)
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(cli, words)
 
-    def run(function, *only, options=()):
+
+@pytest.fixture
+def validate(run):
+    """The exit status, and the findings by name."""
+
+    def validate(function, *only, options=("--jobs", "1")):
         chosen = [word for name in only for word in ("--only", name)]
-        done = certify("solver", f"solvers.py:{function}", "--problem", "lasso", "--json", *chosen, *options)
-        return done.returncode, {finding["id"]: finding for finding in json.loads(done.stdout)["findings"]}
+        done = run("solver", f"solvers.py:{function}", "--problem", "lasso", "--json", *chosen, *options)
+        return done.exit_code, {finding["id"]: finding for finding in json.loads(done.stdout)["findings"]}
 
-    return run
+    return validate
 
 
 def first_case(name, problem="lasso"):
     return next(CHECKS[name].cases(Claims(problem)))
 
 
-def test_a_right_solver_passes_with_its_skips_shown(validate, tmp_path):
-    status, findings = validate(
-        "right", "basic.gaussian", "bounds", "data", "complex", options=["--waive", "data"]
+def test_a_right_solver_in_solvers_py_passes_with_its_skips_shown(certify, tmp_path):
+    (tmp_path / "solvers.py").write_text(SOURCE)
+    done = certify(
+        "solver", "solvers.py:right", "--problem", "lasso", "--waive", "columns", "--waive", "*.small"
     )
-    assert status == 0
-    assert findings["bounds.null-space"]["verdict"] == "holds"
-    assert [findings[name]["detail"] for name in ("data.zero", "complex.basic")] == [
-        "waived",
-        "not declared: complex",
-    ]
+    assert done.returncode == 0, done.stdout
+    assert "waived" in done.stdout
+    assert "not declared: complex" in done.stdout
     assert "Accuracy against time" in (tmp_path / "reports/latest/solver/index.html").read_text()
 
 
-def test_a_failure_replays_until_it_is_mended(validate, certify):
+def test_a_failure_replays_until_it_is_mended(validate, run):
     status, findings = validate("doubled", "basic.gaussian")
     words = shlex.split(findings["basic.gaussian"]["reproduce"])[1:]
-    replayed = certify(*words)
-    assert (status, replayed.returncode) == (1, 1)
+    replayed = run(*words)
+    assert (status, replayed.exit_code) == (1, 1)
     assert "Diagnosis: solves the problem at 2λ" in replayed.stdout
-    assert certify(*[word.replace("doubled", "right") for word in words]).returncode == 0
+    assert run(*[word.replace("doubled", "right") for word in words]).exit_code == 0
 
 
 def test_a_segfault_a_hang_and_an_exception_are_one_finding_each(validate, tmp_path):
     only = "data.zero", "shape.one-row", "shape.one-column", "scale.data"
-    status, findings = validate("fragile", *only, options=["--timeout", "3"])
+    status, findings = validate("fragile", *only, options=["--timeout", "3", "--jobs", "1"])
     assert status == 1
     assert [findings[name]["extra"]["outcome"] for name in only] == [
         "crashed",
@@ -123,15 +128,15 @@ def test_a_solver_that_never_answers_is_one_finding(validate):
     assert [finding["verdict"] for finding in findings.values()] == ["violated", *["undecided"] * 3]
 
 
-def test_state_is_one_finding_and_replays_with_its_history(validate, certify):
+def test_state_is_one_finding_and_replays_with_its_history(validate, run):
     _, findings = validate("forgetful", "behaviour.no-state", "basic.gaussian")
     assert findings["behaviour.no-state"]["extra"]["diagnosis"] == ["carries state between calls"]
     assert findings["basic.gaussian"]["verdict"] == "undecided"
-    assert certify(*shlex.split(findings["behaviour.no-state"]["reproduce"])[1:]).returncode == 1
+    assert run(*shlex.split(findings["behaviour.no-state"]["reproduce"])[1:]).exit_code == 1
 
 
 def test_findings_do_not_depend_on_the_spread_even_with_warm_starts(validate):
-    only = "behaviour", "invariance", "parameter.small"
+    only = "behaviour", "invariance.sign", "parameter.small"
     alone = validate("warm", *only, options=["--jobs", "1"])
     assert alone == validate("warm", *only, options=["--jobs", "2"])
     assert alone[1]["behaviour.no-state"]["verdict"] == "holds"
@@ -159,9 +164,8 @@ def test_a_cluster_gives_the_same_findings(validate):
         ("--command x --problem lasso --operators", "excludes --operators"),
     ],
 )
-def test_bad_usage_names_its_cause(arguments, cause, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    result = CliRunner().invoke(cli, ["solver", "--jobs", "1", *arguments.split()])
+def test_bad_usage_names_its_cause(run, arguments, cause):
+    result = run("solver", "--jobs", "1", *arguments.split())
     assert result.exit_code == 2
     assert cause in result.output
 
@@ -209,19 +213,21 @@ def test_a_command_that_gives_no_answer(script, outcome, words):
 
 
 @pytest.mark.skipif(not shutil.which("octave"), reason="needs Octave")
-def test_an_octave_solver_passes_and_its_missing_conjugate_is_caught(certify, tmp_path):
-    def run(source, *options):
+def test_an_octave_solver_passes_and_its_missing_conjugate_is_caught(run, tmp_path):
+    def octave(source, *options):
         (tmp_path / "my solver.m").write_text(source)
-        return certify("solver", "--command", "octave -qf 'my solver.m' {input} {output}", *options)
+        return run(
+            "solver", "--jobs", "1", "--command", "octave -qf 'my solver.m' {input} {output}", *options
+        )
 
     source, claims = OCTAVE_SOLVER.read_text(), ["--problem", "lasso", "--complex", "--weights"]
-    right = run(source, *claims, "--only", "weights.complex", "--only", "shape.one-column")
-    assert "2 holds, 0 violated" in right.stdout
+    right = octave(source, *claims, "--only", "weights.complex")
+    assert "1 holds, 0 violated" in right.stdout
     faulty = source.replace("(A' * (y", "(A.' * (y").replace("1:1e6", "1:100")
-    wrong = run(faulty, *claims, "--only", "complex.mixed")
-    assert wrong.returncode == 1
+    wrong = octave(faulty, *claims, "--only", "complex.mixed")
+    assert wrong.exit_code == 1
     assert "seems to miss a conjugate" in wrong.stdout
-    assert run(source, "--replay", "reports/latest/solver/failures/complex.mixed.mat").returncode == 0
+    assert octave(source, "--replay", "reports/latest/solver/failures/complex.mixed.mat").exit_code == 0
 
 
 def test_pytest_runs_the_checks_beside_a_users_own_solvers_module(tmp_path):

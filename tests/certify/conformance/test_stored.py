@@ -37,6 +37,17 @@ def test_the_bracket_is_tight_around_the_truth(problem, noise, scale):
     assert assess(p, case.minimiser, 1e-6).suboptimality[1] <= 1e-6
 
 
+def test_basis_pursuit_with_dependent_rows_is_decided_and_says_how():
+    case = planted("qcbp", noise=0).with_rows(np.vstack([np.eye(14)] * 2) / np.sqrt(2))
+    p = case.problem
+    x = np.linalg.lstsq(p.A, p.y)[0]
+    found = assess(p, x, 1e-4)
+    assert found.relaxed
+    assert found.suboptimality == pytest.approx(
+        [1 - p.objective(case.minimiser) / p.objective(x)] * 2, abs=1e-6
+    )
+
+
 def test_a_mat_file_with_rows_and_a_sparse_matrix(judge):
     case = planted("lasso")
     p = case.problem
