@@ -74,7 +74,9 @@ def search_kernel(
 
 def _least_order(family: Levels, v: np.ndarray, broken: int) -> int:
     orders = range(family.orders.start, broken)
-    return orders.start + bisect_left(orders, MARGIN, key=lambda t: concentration(family.at_order(t), v))
+    return orders.start + bisect_left(
+        orders, MARGIN, key=lambda t: float(concentration(family.at_order(t), v))
+    )
 
 
 def _new_starts(rng: np.random.Generator, levels: Levels, better: np.ndarray, count: int) -> np.ndarray:
