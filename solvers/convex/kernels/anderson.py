@@ -50,6 +50,9 @@ def _descends(base: np.ndarray, state: np.ndarray, jump: np.ndarray, width: int,
     along = dz if direct else jump[: base.size]
     change = (dot(along, z) + dot(along, dz) / 2) * (1 if direct else -1)
     for begin in range(0, size, width):
+        if count * width == 1 and abs(jump[begin]) < abs(base[0, begin] + state[begin]):  # the sign stays
+            change += (state[-1] + jump[-1]) * jump[begin] * np.copysign(1.0, base[0, begin] + state[begin])
+            continue
         before = after = difference = 0.0
         for i in range(begin, begin + width):
             for k in range(count):

@@ -125,15 +125,17 @@ def block(a: np.ndarray) -> Block:
 
 
 @kernel
-def multiply(out: Block, factor: float, left: Block, right: Block, transposed: bool, width: int) -> None:
-    """out += factor · left · right (or rightᵀ), where `width` 2 reads each pair of floats as a complex number.
+def multiply(
+    out: Block, factor: float, left: Block, right: Block, transposed: bool, width: int, kept: float
+) -> None:
+    """out = kept · out + factor · left · right (or rightᵀ). `width` 2 reads pairs of floats as complex numbers.
 
     The shape of `right` sets the sizes. np.dot would copy submatrices, and compile anew for each type and order.
     """
     if right[1] == 0 or right[2] == 0:
         return
     form = _address(np.uint8(_TRANSPOSED if transposed else _PLAIN))
-    alpha, beta = _address(complex(factor)), _address(complex(1.0))
+    alpha, beta = _address(complex(factor)), _address(complex(kept))
     rows, columns = _address(np.int32(right[2] // width)), _address(np.int32(right[1]))
     stride, one = _address(np.int32(right[3] // width)), _address(np.int32(1))
     if out[1] == 1:

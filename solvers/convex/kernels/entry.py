@@ -11,7 +11,7 @@ from .certificate import EPS
 from .compiled import allocating, assign, inlined, inner, kernel, plain_loops
 from .rounds import solve_level
 from .selection import NARROW, score
-from .source import COMPRESSED, Source, products
+from .source import COMPRESSED, Source, correlate
 from .sweeps import MANY
 from .threshold import LASSO, QCBP
 from .working import Working, admit, empty_set, group_size, restrict, subtract_image
@@ -132,21 +132,23 @@ def _compile(stamp: int) -> Callable[..., int]:
         size, r = _normalise(y), np.empty(y.shape)
         for k in range(len(y)):
             assign(r[k], 1.0, y[k])
-        correlations, scores = products(A, y), np.empty(N)
+        X, correlations, scores = np.zeros((len(y), N * width)), np.zeros((len(y), N * width)), np.empty(N)
+        correlate(correlations, A, y)
         unit = _set_gain(A, weights, correlations)
         with_gram = layout != COMPRESSED and (m <= SHORT or N <= NARROW or len(y) >= MANY)
         room = min(N, max(N // (3 * width), 128), m * min(len(y), 3) + 72)
         W, n = empty_set(A, room, length, with_gram), np.intp(0)
-        X = np.zeros(correlations.shape)
         if len(start):
             W, n = _resume(A, W, X, r, _by_side(start, N, width, N * width), size)
-            correlations = products(A, r)
+            correlate(correlations, A, r)
         score(scores, A, correlations)
         for place in range(len(parameters)):
             level, dual_unit, objective_unit = _units(kind, parameters[place], size, unit)
             if kind == QCBP and level >= 1 - 4 * EPS:  # zero is feasible
                 continue
-            W, n, x, verdict, iterations = solve_level(kind, level, tol, budget, A, W, n, y, X, r, scores)
+            W, n, x, verdict, iterations = solve_level(
+                kind, level, tol, budget, A, W, n, y, X, r, correlations, scores
+            )
             (t, objective, gap, doubt), answer = verdict, answers[place]
             for slot in range(n):
                 j = W.index[slot]

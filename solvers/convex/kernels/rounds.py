@@ -6,12 +6,13 @@ from .certificate import Verdict, certify
 from .compiled import inlined, inner, kernel
 from .pivots import pivot
 from .selection import NARROW, choose, count_above, largest, score, thin
-from .source import COMPRESSED, Source, products
+from .source import COMPRESSED, Source, correlate
 from .sweeps import descend
-from .threshold import TINY, Rule, refit, rule_for
+from .threshold import Rule, refit, rule_for
 from .working import Working, admit, restrict, scatter, subtract_image
 
-STAGE = 1e-4  # how far μ may fall before B*r is computed afresh
+STAGE = 1e-4  # how far μ may fall in one round, for B*r to stay accurate
+LEAST_THRESHOLD = 1e-20  # below this the problem is infeasible, or beyond this method
 CROWDED = 0.9  # the share of m past which a real support is left to pivoting
 LARGEST_SPARSE_GRAM = 5000
 MOST_ROUNDS = 200
@@ -30,38 +31,6 @@ def _patience(A: Source, W: Working, n: int, can_pivot: bool) -> float:
 
 
 @inlined
-def _solve_on(
-    A: Source,
-    W: Working,
-    n: int,
-    X: np.ndarray,
-    r: np.ndarray,
-    rule: Rule,
-    mu: float,
-    accuracy: float,
-    patience: float,
-    budget: int,
-) -> tuple[float, int, bool]:
-    """Solve on the working set, updating X and r. Returns μ, the sweeps, and whether a Gram matrix would pay."""
-    iterations, wants_gram, staged = 0, len(W.gram) > 0, True
-    while staged and iterations < budget:
-        base, floor = restrict(X, W, n, A.width), STAGE * mu
-        stage = Rule(max(rule.least, floor), rule.slope, rule.radius)
-        moved, z, square, mu, sweeps = descend(
-            A, W, base, r, stage, mu, accuracy, min(patience, budget - iterations)
-        )
-        iterations += sweeps
-        if sweeps >= patience:
-            wants_gram = True
-            if len(W.gram):
-                mu, patience = pivot(W.gram, A.m, base[0], moved[0], z[0], square, stage, mu, accuracy), 0.0
-        subtract_image(r, A, W, moved)
-        scatter(X, W, moved, A.width)
-        staged = TINY * STAGE < mu < 2 * floor
-    return mu, iterations, wants_gram
-
-
-@inlined
 def solve_level(
     kind: int,
     level: float,
@@ -73,20 +42,27 @@ def solve_level(
     y: np.ndarray,
     X: np.ndarray,
     r: np.ndarray,
+    correlations: np.ndarray,
     scores: np.ndarray,
 ) -> tuple[Working, int, np.ndarray, Verdict, int]:
-    """Solve one problem from X, with its residual r and its `scores`; all three are updated in place.
+    """Solve one problem from X, with its residual r, B*r and the `scores`; all are updated in place.
 
     Returns the working set and its size, x on it, the verdict on x, and the sweeps used.
     """
     N, goal, is_scalar = len(scores), rule_for(kind, level), len(X) * A.width == 1
     outside, chosen = np.empty(N), np.empty(N, np.intp)
-    mu, with_gram, finest = largest(scores), len(W.gram) > 0, 0.8 * tol
-    iterations = idle = rounds = 0
+    mu, with_gram, finest = largest(scores), len(W.gram) > 0, tol
+    iterations = sweeps = idle = rounds = 0
     while True:
         misfit, top = np.sqrt(inner(r, r)), largest(scores)
         aim = refit(goal, mu, misfit)
-        spent = iterations >= budget or idle >= MOST_IDLE or rounds >= MOST_ROUNDS or not 0 < top < np.inf
+        spent = (
+            iterations >= budget
+            or idle >= MOST_IDLE
+            or rounds >= MOST_ROUNDS
+            or not 0 < top < np.inf
+            or mu < LEAST_THRESHOLD
+        )
         if spent or top < 1.5 * aim:
             x = restrict(X, W, n, A.width)
             verdict = certify(kind, level, A, W, x, y, r, top)
@@ -96,7 +72,8 @@ def solve_level(
         n, support = thin(W, n, X, scores, 0.7 * mu if N > NARROW else 0.0, outside)
         violators = count_above(outside, aim)
         # Columns that nearly violate are let in too, since each one that is missed costs another round.
-        margin = max(0.8, 0.97 - 0.3 * (top / aim - 1)) if N > NARROW else 0.0
+        # The slower the last descent, the further its scores may still be from their limits.
+        margin = max(0.8, 0.97 - 0.3 * (top / aim - 1) - sweeps / 400) if N > NARROW else 0.0
         wanted = int(max(20.0, min(A.m / 10, N / 8), 0.7 * support)) if N > NARROW else N
         count, left = choose(outside, margin * aim, top, wanted, chosen)
         W, n = admit(A, W, n, chosen[:count], with_gram), n + count
@@ -104,16 +81,25 @@ def solve_level(
         crowded = is_scalar and with_gram and support > CROWDED * A.m
         accuracy = finest
         if violators > support / 10 + 5 and left > 0 and not crowded:
-            accuracy = 0.3 if top > 2 * mu else max(finest, 0.02)
+            accuracy = 0.3 if top > 2 * aim else max(finest, 0.02)
         if violators == 0 and rounds:
             idle, finest = idle + 1, max(finest / 10, 1e-14)
         # The scores left outside shrink with the residual, and μ should not fall far below them. Near a full
         # support the residual no longer holds μ back, and following the path takes fewer pivots than a leap.
-        least = mu / 4 if crowded and support < A.m and top > 1.001 * mu else 0.0
+        least = mu / 4 if crowded and support < A.m and top > 1.001 * mu else STAGE * mu
         rule = Rule(max(goal.least, least), max(goal.slope, 0.6 * left / misfit), goal.radius)
         mu = max(refit(rule, mu, misfit), 0.3 * top)
         patience = 0.0 if crowded else _patience(A, W, n, is_scalar)
-        mu, sweeps, with_gram = _solve_on(A, W, n, X, r, rule, mu, accuracy, patience, budget - iterations)
+        base, pulls = restrict(X, W, n, A.width), restrict(correlations, W, n, A.width)
+        most = min(patience, budget - iterations)
+        moved, z, square, mu, sweeps = descend(A, W, base, r, pulls, rule, mu, accuracy, most)
+        if sweeps >= patience:
+            if with_gram:
+                mu = pivot(W.gram, A.m, base[0], moved[0], z[0], square, rule, mu, accuracy)
+            with_gram = True
+        subtract_image(r, A, W, moved)
+        scatter(X, W, moved, A.width)
+        correlate(correlations, A, r)
+        score(scores, A, correlations)
         iterations, rounds = iterations + sweeps, rounds + 1
-        score(scores, A, products(A, r))
     return W, n, x, verdict, iterations

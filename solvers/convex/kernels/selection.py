@@ -11,13 +11,15 @@ NARROW = 96  # with so few columns, all of them are taken at once
 
 @kernel
 def score(scores: np.ndarray, A: Source, correlations: np.ndarray) -> None:
-    """Fill in |B*r|_j from A*r."""
+    """Turn A*r into B*r, and fill in |B*r|_j."""
     for j in range(len(scores)):
         scores[j] = 0.0
     for k in range(len(correlations)):
         for part in range(A.width):
             for j in range(len(scores)):
-                scores[j] += (A.gain[j] * correlations[k, np.uintp(j * A.width + part)]) ** 2
+                i = np.uintp(j * A.width + part)
+                correlations[k, i] *= A.gain[j]
+                scores[j] += correlations[k, i] ** 2
     for j in range(len(scores)):
         scores[j] = np.sqrt(scores[j])
 

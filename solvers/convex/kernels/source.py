@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import allocating, assign, block, kernel, multiply, plain_loops, summing
+from .compiled import assign, block, kernel, multiply, plain_loops, summing
 
 BY_ROWS, BY_COLUMNS, COMPRESSED = range(3)
-ROWS_AT_ONCE = 16
+ROWS_AT_ONCE = 32
 
 
 class Source(NamedTuple):
@@ -45,20 +45,19 @@ def sparse_add(r: np.ndarray, factor: float, A: Source, column: int) -> None:
         r[rows[i]] += factor * values[i]
 
 
-@allocating
-def products(A: Source, r: np.ndarray) -> np.ndarray:
-    """A*r, or its conjugate, without the gain: the one step that reads all of A."""
+@kernel
+def correlate(out: np.ndarray, A: Source, r: np.ndarray) -> None:
+    """Fill in A*r, without the gain: the one step that reads all of A."""
     plain_loops()
-    out = np.zeros((len(r), len(A.gain) * A.width))
     if A.layout == COMPRESSED:
         for column in range(out.shape[1]):
             for k in range(len(r)):
                 out[k, column] = sparse_dot(A, column, r[k])
-        return out
+        return
     _conjugate(r, A.width)
-    multiply(block(out), 1.0, block(r), block(A.values), A.layout == BY_COLUMNS, A.width)
+    multiply(block(out), 1.0, block(r), block(A.values), A.layout == BY_COLUMNS, A.width, 0.0)
     _conjugate(r, A.width)
-    return out
+    _conjugate(out, A.width)
 
 
 @kernel
@@ -71,20 +70,31 @@ def _conjugate(r: np.ndarray, width: int) -> None:
 
 
 @kernel
+def _copy_across(A: Source, chosen: np.ndarray, out: np.ndarray) -> None:
+    """A few rows at a time, so that both the reads and the writes stay in the cache."""
+    for first in range(0, A.m, ROWS_AT_ONCE):
+        rows = A.values[first : first + ROWS_AT_ONCE]
+        for slot in range(len(chosen)):
+            gain, target = A.gain[chosen[slot]], out[slot * A.width, first * A.width :]
+            column = np.uintp(chosen[slot] * A.width)
+            if A.width == 1:
+                for i in range(len(rows)):
+                    target[i] = gain * rows[i, column]
+            else:
+                for i in range(len(rows)):
+                    target[2 * i], target[2 * i + 1] = (
+                        gain * rows[i, column],
+                        gain * rows[i, column + np.uintp(1)],
+                    )
+
+
+@kernel
 def copy_columns(A: Source, chosen: np.ndarray, out: np.ndarray) -> None:
     """Write the real columns of a dense B that belong to `chosen` into the rows of `out`."""
     plain_loops()
     width, length = A.width, out.shape[1]
     if A.layout == BY_ROWS:
-        # A few rows at a time, so that both the reads and the writes stay in the cache.
-        for first in range(0, len(A.values), ROWS_AT_ONCE):
-            rows = A.values[first : first + ROWS_AT_ONCE]
-            for slot in range(len(chosen)):
-                gain, target = A.gain[chosen[slot]], out[slot * width, first * width :]
-                for part in range(width):
-                    column = np.uintp(chosen[slot] * width + part)
-                    for i in range(len(rows)):
-                        target[np.uintp(i * width + part)] = gain * rows[i, column]
+        _copy_across(A, chosen, out)
     for slot in range(len(chosen)):
         target = out[slot * width]
         if A.layout == BY_COLUMNS:

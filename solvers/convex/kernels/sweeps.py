@@ -10,7 +10,7 @@ from .anderson import MEMORY, History, extrapolate
 from .compiled import add, add_then_dot, assign, block, inlined, inner, kernel, multiply, plain_loops
 from .source import Source, sparse_add
 from .threshold import Rule, refit
-from .working import Working, column_add, column_dot, correlate
+from .working import Working, column_add, column_dot
 
 BLOCK = 16  # real columns whose steps share one matrix product, when there are many right-hand sides
 MANY = 4
@@ -110,7 +110,13 @@ def _sweep_groups(
             taken, rows = block(steps[:, first:last]), W.gram[first:last]
             for low, high in (np.intp(0), first), (last, size):
                 multiply(
-                    block(z[:, low:high]), -1.0, taken, block(rows[:, low:high]), np.bool_(False), np.intp(1)
+                    block(z[:, low:high]),
+                    -1.0,
+                    taken,
+                    block(rows[:, low:high]),
+                    np.bool_(False),
+                    np.intp(1),
+                    1.0,
                 )
     return np.sqrt(worst)
 
@@ -121,6 +127,7 @@ def descend(
     W: Working,
     base: np.ndarray,
     r: np.ndarray,
+    first_z: np.ndarray,
     rule: Rule,
     mu: float,
     accuracy: float,
@@ -128,16 +135,15 @@ def descend(
 ) -> tuple[np.ndarray, np.ndarray, float, float, int]:
     """Sweep until optimality holds to within `accuracy`·μ, or `most` times.
 
-    Returns moved, z, ‖r‖², μ and the number of sweeps.
+    `first_z` is B*r. Returns moved, z, ‖r‖², μ and the number of sweeps.
     """
     count, size = base.shape
     direct = len(W.gram) == 0
     length = r.shape[1] if direct else size
-    state = np.zeros(count * (size + length) + 1)  # moved, z and μ, which are extrapolated together
+    # moved, z and μ are extrapolated together. The lead-in puts z on a whole SIMD register.
+    state = np.zeros(count * (size + length) + 1 + -base.size % 4)[-base.size % 4 :]
     moved, z = state[: base.size].reshape(count, size), state[base.size : -1].reshape(count, length)
-    first_z, steps = np.zeros((count, length)), np.empty((count, size))
-    if not direct:
-        correlate(first_z, A, W, r)
+    steps = np.empty((count, size))
     for k in range(count):
         assign(z[k], 1.0, r[k] if direct else first_z[k])
     past = History(

@@ -33,7 +33,10 @@ class Working(NamedTuple):
 
 @allocating
 def empty_set(A: Source, room: int, length: int, with_gram: bool) -> Working:
-    stored, side = 0 if A.layout == COMPRESSED else room * A.width, room * A.width if with_gram else 0
+    stored, side = (
+        0 if A.layout == COMPRESSED else room * A.width,
+        (room * A.width + 3) // 4 * 4 if with_gram else 0,
+    )
     buffer = large_buffer(stored * length + side * side)
     columns, gram = (
         buffer[: stored * length].reshape(stored, length),
@@ -164,24 +167,12 @@ def subtract_image(r: np.ndarray, A: Source, W: Working, x: np.ndarray) -> None:
     """r −= Bx, for an x on the working set."""
     plain_loops()
     if A.layout != COMPRESSED:
-        multiply(block(r), -1.0, block(x), block(W.columns[: x.shape[1]]), np.bool_(False), np.intp(1))
+        multiply(block(r), -1.0, block(x), block(W.columns[: x.shape[1]]), np.bool_(False), np.intp(1), 1.0)
         return
     for i in range(x.shape[1]):
         for k in range(len(x)):
             if x[k, i] != 0:
                 column_add(r[k], -x[k, i], A, W, i // A.width, i % A.width)
-
-
-@kernel
-def correlate(z: np.ndarray, A: Source, W: Working, r: np.ndarray) -> None:
-    """z += B*r, on the working set."""
-    plain_loops()
-    if A.layout != COMPRESSED:
-        multiply(block(z), 1.0, block(r), block(W.columns[: z.shape[1]]), np.bool_(True), np.intp(1))
-        return
-    for i in range(z.shape[1]):
-        for k in range(len(z)):
-            z[k, i] += column_dot(A, W, i // A.width, i % A.width, r[k])
 
 
 @allocating
