@@ -1,5 +1,6 @@
 """`solve` and `reference`: route a problem to its method, and import only that method."""
 
+import functools
 from typing import Any
 
 from .inputs import as_parameter, is_operator
@@ -19,9 +20,15 @@ def solve(problem: Any, tol: float = 1e-6, **options: Any) -> Any:
         from .splitting import solve_operator
 
         return solve_operator(problem, tol, **options)
+    return _matrix_solver()(problem, tol, **options)
+
+
+@functools.cache
+def _matrix_solver() -> Any:
+    """Imported once, since an import statement costs a tenth of a small solve."""
     from .convex import solve_matrix
 
-    return solve_matrix(problem, tol, **options)
+    return solve_matrix
 
 
 def reference(problem: Any, **options: Any) -> Any:
