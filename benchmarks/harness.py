@@ -25,15 +25,20 @@ def best_time(call: Callable[[], object], budget: float = 0.5, repeats: int = 20
     return min(times)
 
 
+# A child inherits its parent's peak memory, so a small process starts it and measures it.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def run_python(*arguments: str, **environment: str) -> tuple[float, float]:
     """Wall seconds and peak resident megabytes of a new Python process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], env=os.environ | environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    command = [sys.executable, "-S", "-c", _MEASURE, sys.executable, *arguments]
+    seconds, megabytes = subprocess.check_output(command, env=os.environ | environment).split()
+    return float(seconds), float(megabytes)
 
 
 def machine(*packages: str) -> str:

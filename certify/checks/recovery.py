@@ -29,6 +29,7 @@ from theory import recovery, rnsp
 from .rnsp import FORGED
 
 CASES = 12
+SOLVED_SHARE = 0.25  # of the largest λ that the bounds allow, at which a compressible signal is shrunk less
 
 
 def _answer(problem: Problem) -> Solution:
@@ -185,7 +186,7 @@ def _observe_through(
     run: Run, label: str, W: np.ndarray, instance: Instance, z: np.ndarray | None
 ) -> np.ndarray:
     """`instance` and z are in coefficients. The error and the residual are measured on the signal W*z."""
-    lam = instance.a / instance.b
+    lam = instance.a / instance.b * (SOLVED_SHARE if z is None else 1)
     problem = SqrtLasso(instance.A, instance.y, lam, instance.weights)
     z = _answer(problem).x if z is None else z
     signal, truth = W.conj().T @ z, W.conj().T @ instance.x
@@ -207,7 +208,9 @@ def _electrocardiogram(run: Run, m: int = 340, s: int = 40) -> None:
     e = noise(run.rng, m, 1e-3 * norm(A @ x))
     instance = Instance(A, np.ones(N), x, e, certificate.a, certificate.b, certificate.tail)
     found = _observe_through(run, "the ECG trace", W, instance, None)
-    bound = recovery.UNITARY.bound(**measured(instance, x) | {"lam": instance.a / instance.b, "mu": 0})
+    bound = recovery.UNITARY.bound(
+        **measured(instance, x) | {"lam": SOLVED_SHARE * instance.a / instance.b, "mu": 0}
+    )
     time = np.arange(N)
     run.show(
         Figure(

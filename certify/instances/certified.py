@@ -8,7 +8,7 @@ import numpy as np
 from certify.checking import Run, Undecided, seeded, shared
 from certify.checking.run import Settings
 from certify.files import read_array
-from certify.hypotheses import Certificate, Levels, dual_certificate, linear_certificate
+from certify.hypotheses import Certificate, Levels, bracket, dual_certificate, linear_certificate
 from certify.hypotheses.verify.linear import verify_linear
 from certify.rigor import norm_bound
 from solvers.inputs import as_matrix
@@ -111,7 +111,7 @@ def any_matrix(run: Run) -> np.ndarray:
 
 
 def certified_matrix(run: Run) -> CertifiedMatrix:
-    """A matrix with a linear certificate. Raises `Undecided` if the user's has none."""
+    """A matrix with a certified null space property. Raises `Undecided` if the user's has none."""
     if run.settings.matrix is None:
         return _pooled(run.seed, run.choose("kind", KINDS), int(run.rng.integers(DRAWS)))
     orders = _orders(run.settings)
@@ -197,9 +197,11 @@ def _extremal(rng: np.random.Generator, s: int, is_complex: bool) -> CertifiedMa
 
 @shared
 def _orders(settings: Settings) -> dict[int, CertifiedMatrix]:
-    """The user's matrix at sparsities 1, 2, 4, … as far as it can be certified."""
-    A, orders, s = as_matrix(settings.matrix), {}, 1
-    while s <= A.shape[1] and (certificate := linear_certificate(A, Levels.plain(A.shape[1], s))):
-        orders[s] = CertifiedMatrix.proved(A, certificate)
-        s *= 2
-    return orders
+    """The user's matrix at the highest order that is proved, and with the same witness at 1, 2, 4, … below it."""
+    A = as_matrix(settings.matrix)
+    highest = bracket(A).certified
+    if highest is None:
+        return {}
+    lower = [2**k for k in range((highest.sparsity - 1).bit_length())] if highest.method == "linear" else []
+    certificates = [*(verify_linear(A, Levels.plain(A.shape[1], s), highest.witness) for s in lower), highest]
+    return {c.sparsity: CertifiedMatrix.proved(A, c) for c in certificates if c}

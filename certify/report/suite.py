@@ -52,6 +52,7 @@ def run_suite(
     paths = {check.statement.id: journal / f"{check.statement.id}.json" for check in checks}
     done = {id: Finding(**json.loads(path.read_text("utf-8"))) for id, path in paths.items() if path.exists()}
     waiting = [c.statement.id for c in sorted(checks, key=lambda c: not c.slow) if c.statement.id not in done]
+    jobs = 0 if len(waiting) == 1 else jobs  # a worker would take longer to start than most checks to run
     for id, outcome in spread(partial(_execute_by_id, settings), waiting, jobs, scheduler):
         if isinstance(outcome, Crash):
             detail, trace = f"The check crashed: {outcome.message}", [outcome.trace] * bool(outcome.trace)

@@ -152,7 +152,7 @@ def convergence(run: Run, inner: int = 20, restarts: int = 8) -> None:
         y = A @ x + noise(run.rng, A.shape[0], 0.02 * norm(A @ x), transform == "fourier")
         problem = SqrtLasso(A, y, 1 / np.sqrt(A.shape[0]))
         best = solve(problem, tol=1e-5)
-        net = Firenet(A, lam=problem.lam, inner=inner, restarts=restarts, delta=1e-9 * norm(y))
+        net = Firenet(A, lam=problem.lam, inner=inner, restarts=restarts, delta=norm(y - A @ x))
         depths, points = zip(*((state.depth, state.x.copy()) for state in net.iterate(y)), strict=True)
         errors = [norm(z - x) / norm(x) for z in points]
         run.observe(transform, network=errors[-1], least=norm(best.x - x) / norm(x))
@@ -166,5 +166,5 @@ def convergence(run: Run, inner: int = 20, restarts: int = 8) -> None:
             ),
         ]
         plot = Plot(f"{transform.title()} sampling", "inner iterations", "relative size", series, logy=True)
-        caption = f"FIRENET with p = {inner} and λ = 1/√m. The error settles at the noise long before the iterates do."
+        caption = f"FIRENET with p = {inner}, λ = 1/√m and δ = ‖e‖."
         run.show(Figure(caption, [plot, _shown("FIRENET", Psi.H @ points[-1], image)]))
