@@ -36,7 +36,8 @@ def photograph(name: str = "camera", size: int | Sequence[int] = 512) -> np.ndar
 def phantom(size: int | Sequence[int] = 256) -> np.ndarray:
     """A piecewise constant head in the manner of Shepp and Logan. Three sides give a volume, one a line."""
     sides = _sides(size)
-    down, across, deep = (*np.ix_(*((2 * np.arange(side) + 1) / side - 1 for side in sides)), 0.0, 0.0)[:3]
+    grid = np.ix_(*((2 * np.arange(side) + 1) / side - 1 for side in sides))
+    down, across, deep = [*grid, np.zeros(1), np.zeros(1)][:3]
     image = np.zeros(sides)
     for intensity, centre, axes, degrees in _ELLIPSOIDS:
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
