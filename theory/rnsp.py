@@ -165,10 +165,12 @@ DOUBLED = _pair(
     departure="The slides print C₂ only; C₁ is the value that goes with it. The pair holds for κ = 1.",
     tightness="Twice the classical constants, so at most half of their ratio.",
 )
+_ROOM = {rho: (1 + rho) / 2, gamma: 2 * gamma}
 PERTURBED = _pair(
     "perturbed",
     "Sharpness with room for an inexact matrix",
-    *(sympy.factor(c.xreplace({rho: (1 + rho) / 2, gamma: 2 * gamma})) for c in _CLASSICAL),
+    sympy.factor(_CLASSICAL[0].xreplace(_ROOM)),
+    sympy.factor(_CLASSICAL[1].xreplace(_ROOM)),
     use(SPLIT),
     (1 + _q / 2, _q / 2),
     origin="Colbrook, Antun and Hansen",

@@ -68,16 +68,16 @@ NETWORK = _does_not_grow(
 )
 
 early = quantity(
-    "early", r"n_{\mathrm{early}}", "layers for each decade of δ, over the first half", positive=True
+    "early", r"n_{\mathrm{early}}", "layers for each decade of δ, over the first half", nonnegative=True
 )
 late = quantity(
-    "late", r"n_{\mathrm{late}}", "layers for each decade of δ, over the second half", positive=True
+    "late", r"n_{\mathrm{late}}", "layers for each decade of δ, over the second half", nonnegative=True
 )
-delta = quantity("delta", r"\delta", "the norm of the noise", positive=True)
+delta = quantity("delta", r"\delta", "twice the norm of the noise", positive=True)
 DEPTH = Statement(
     "sampling.depth",
     "Depth grows as log(1/δ)",
-    "An image that is sparse in levels is sampled with noise of norm δ, and FIRENET runs until its error"
+    "An image that is sparse in levels is sampled with noise of norm δ/2, and FIRENET runs until its error"
     " is below 10δ. If depth is linear in log(1/δ), late decades cost what early ones do. Under a power law they"
     " would cost orders of magnitude more.",
     [at_most(late, 2 * early), at_most(error, 10 * delta)],

@@ -208,9 +208,7 @@ def _electrocardiogram(run: Run, m: int = 340, s: int = 40) -> None:
     e = noise(run.rng, m, 1e-3 * norm(A @ x))
     instance = Instance(A, np.ones(N), x, e, certificate.a, certificate.b, certificate.tail)
     found = _observe_through(run, "the ECG trace", W, instance, None)
-    bound = recovery.UNITARY.bound(
-        **measured(instance, x) | {"lam": SOLVED_SHARE * instance.a / instance.b, "mu": 0}
-    )
+    bound = recovery.UNITARY.bound(lam=SOLVED_SHARE * instance.a / instance.b, mu=0, **measured(instance, x))
     time = np.arange(N)
     run.show(
         Figure(

@@ -130,7 +130,7 @@ def certified_instance(run: Run) -> Instance:
     else:
         matrix = certified_matrix(run)
         A, weights, a, b = matrix.A, matrix.levels.entry_weights, matrix.a, matrix.b
-        x = _signal(run.rng, A, matrix.levels.best_support(run.rng.random(A.shape[1])), compressible)
+        x = _signal(run.rng, A, matrix.levels.best_support(run.rng.permutation(A.shape[1])), compressible)
         tail = matrix.levels.tail(x)
     return Instance(
         A, weights, x, noise(run.rng, len(A), level * norm(A @ x), np.iscomplexobj(A)), a, b, tail
@@ -144,7 +144,7 @@ def _by_dual_vector(
     if A is None:
         kind = run.choose("dual kind", RANDOM_KINDS)
         A = _draw(run.rng, kind, 60, 160)
-    N = A.shape[1]
+    N: int = A.shape[1]
     weights = run.rng.uniform(1, 1.5, N) if kind == "weighted" else np.ones(N)
     s = max(1, min(A.shape) // 8)
     while 0 < s < N:

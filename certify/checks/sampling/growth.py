@@ -1,46 +1,64 @@
 """How depth grows with accuracy, and samples with sparsity."""
 
-import math
-
 import numpy as np
 
-from certify.checking import Run, check, tighter
+from certify.checking import Run, Undecided, check, tighter
 from certify.checking.search import observe_closest
 from certify.exhibits import Figure, Plot, Series
+from certify.hypotheses import DualCertificate, dual_certificate
 from certify.instances.draws import noise
 from certify.instances.images import phantom, photograph
 from solvers import Firenet, Wavelet
-from solvers.operators import Multilevel, local_sparsities
+from solvers.operators import Multilevel, Operator, local_sparsities
 from solvers.operators.bands import SAMPLINGS, decay, positions
 from solvers.problems import norm
 from theory import sampling
 
-DECADES = np.arange(2, 11)
+DECADES = np.array([2, 4, 6, 8, 10])
+SHARE, ATTEMPTS = 0.6, 10
 GIVE_UP = 60  # restarts
 
 
+def _certified_sampling(run: Run, image: np.ndarray, transform: str) -> tuple[Operator, DualCertificate]:
+    """Multilevel samples for which a dual vector gives sharpness constants at the image, and so λ and p."""
+    Psi = Wavelet(image.shape)
+    x, design = (
+        Psi @ image.ravel(),
+        Multilevel.design(image.shape, SHARE, local_sparsities(image, 1), transform),
+    )
+    for _ in range(ATTEMPTS):
+        A = SAMPLINGS[transform](design.mask(run.rng)) @ Psi.H
+        certificate = dual_certificate(A @ np.eye(len(x)), x, np.abs(x) > 1e-12)
+        if certificate and certificate.theta < 0.9:
+            return A, certificate
+    raise Undecided(f"No {transform} mask could be certified for the image.")
+
+
 @check(sampling.DEPTH, evidence="empirical")
-def depth(run: Run, side: int = 64, inner: int = 40) -> None:
-    image, Psi, series = phantom(side), Wavelet((side, side)), []
-    x, s = Psi @ image.ravel(), local_sparsities(image, 1)
-    for transform, sampled in SAMPLINGS.items():
-        A = sampled(Multilevel.design(image.shape, 0.6, s, transform).mask(run.rng)) @ Psi.H
+def depth(run: Run, side: int = 32, kept: int = 40) -> None:
+    Psi, series = Wavelet((side, side)), []
+    x = Psi @ phantom(side).ravel()
+    x[np.argsort(np.abs(x))[:-kept]] = 0
+    for transform in SAMPLINGS:
+        A, certificate = _certified_sampling(run, (Psi.H @ x).reshape(side, side), transform)
         depths = []
         for delta in 10.0**-DECADES * norm(x):
-            y = A @ x + noise(run.rng, A.shape[0], delta)
-            net = Firenet(A, lam=0.5 / math.sqrt(s.sum()), inner=inner, restarts=GIVE_UP, delta=delta)
+            y = A @ x + noise(run.rng, A.shape[0], delta / 2)
+            net = Firenet.from_constants(A, a=certificate.a, b=certificate.b, restarts=GIVE_UP, delta=delta)
             for state in net.iterate(y):
                 if (error := norm(state.x - x)) <= 10 * delta:
                     break
             run.observe(f"{transform}, δ = {delta:.1e}", error=error, delta=delta)
             depths.append(state.depth)
-        half = len(DECADES) // 2
-        early, late = (depths[half] - depths[0]) / half, (depths[-1] - depths[half]) / half
-        run.observe(transform, early=max(early, 1), late=max(late, 1))
-        slope = np.polyfit(DECADES, depths, 1)[0]
-        series.append(Series(f"{transform.title()}: {slope:.0f} a decade", DECADES, depths, "marked"))
-    plot = Plot("Depth to an error of 10δ", "log₁₀(1/δ)", "inner iterations", series)
-    run.show(Figure(f"A {side}² phantom under 60% multilevel sampling, with p = {inner}.", [plot]))
+        early, late = np.diff(depths[::2]) / np.diff(DECADES[::2])
+        run.observe(transform, early=early, late=late)
+        label = f"{transform.title()}, p = {net.inner}: {np.polyfit(DECADES, depths, 1)[0]:.0f} a decade"
+        series.append(Series(label, DECADES, depths, "marked"))
+    plot = Plot("Depth to an error of 10δ", "log₁₀(‖x‖/δ)", "inner iterations", series)
+    caption = (
+        f"The {kept} largest Haar coefficients of a {side}² phantom, under {SHARE:.0%} multilevel sampling."
+    )
+    run.show(Figure(f"{caption} A dual vector certifies the constants that fix λ and p.", [plot]))
 
 
 def _by_annulus(values: np.ndarray) -> np.ndarray:

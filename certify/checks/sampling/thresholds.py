@@ -61,7 +61,7 @@ def _measure(
     for side in sides:
         drawn = [draw(side) for _ in range(trials)]
         q, m = np.transpose([_threshold(trial) for trial in drawn])
-        values = drawn[0].values | {"m": float(np.median(m)), "failure": 0.5}
+        values: dict[str, Any] = drawn[0].values | {"m": float(np.median(m)), "failure": 0.5}
         low, median, high = median_interval(q)
         factor = statement.value(sampling.factor, **values)
         rows.append(
