@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from certify.files.atomic import write_text
 from certify.finding import Results, load_results
+from theory.catalog import FAMILIES
 
 DECADES = 4  # the span of the strip that shows observed/bound
 
@@ -33,7 +34,11 @@ def render(results: Results) -> str:
     for finding in results.findings:
         families.setdefault(finding.id.partition(".")[0], []).append(finding)
     return environment.get_template("page.html").render(
-        results=results, families=families, present={f.id for f in results.findings}, decades=DECADES
+        results=results,
+        families=families,
+        titles=FAMILIES,
+        present={f.id for f in results.findings},
+        decades=DECADES,
     )
 
 
