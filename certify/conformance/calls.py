@@ -171,12 +171,15 @@ def _equal(value: Any, original: Any) -> bool:
 
 
 def _as_numbers(result: Any) -> tuple[np.ndarray | None, str]:
-    """A copy of an array, list, tensor, sparse array or the `.x` of a result; or why it is none of those."""
+    """A copy of an array, list, tensor or sparse array, or of a result's `.x` or `.value`; or why there is none."""
     try:
-        value = getattr(result, "x", result)
+        value = result.x if hasattr(result, "x") else getattr(result, "value", result)
         if hasattr(value, "detach"):
             value = value.detach().cpu().resolve_conj().numpy()
         x = np.array(value.toarray() if hasattr(value, "toarray") else value)
+        if x.dtype == object and x.ndim:  # fractions, or numbers of arbitrary precision
+            x = np.vectorize(complex, otypes=[complex])(x)
+            x = x if x.imag.any() else x.real
     except Exception:
         x = np.array(None)
     if x.dtype.kind in "iufc":

@@ -24,6 +24,7 @@ _ALL = [
     Check("shape.one-row", families.one_row),
     Check("shape.sizes", families.sizes),
     Check("shape.rank-deficient", families.rank_deficient),
+    Check("shape.orthonormal-rows", families.orthonormal_rows),
     Check("shape.signals", families.signals, problems=("joint",)),
     Check("shape.large", families.large),
     Check("shape.huge", families.huge, needs=("thorough",)),

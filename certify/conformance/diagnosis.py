@@ -19,9 +19,10 @@ from .case import Case, altered
 from .check import Claims
 from .conventions import Translation, conventions, implied_parameter, neutral_case, solves_at_value
 from .judge import WRONG, Outcome, Trial, judge
-from .rivals import LEFT_OVER, distance_from_solving, explains, slips
+from .rivals import LEFT_OVER, distance_from_solving, explains, has_ridge, slips
 
 SHAPES = ((10, 31), (17, 47), (13, 22), (15, 38))
+RIDGE = "adds a ridge term μ‖z‖², as the elastic net does"
 STOPS_EARLY = "seems to stop early: on ordinary cases it gets only part of the way to the minimiser"
 
 
@@ -160,6 +161,8 @@ def _resemblance(answers: Sequence[WrongAnswer]) -> list[str]:
     multiples = [_multiple(case.minimiser, x) for case, x, _ in answers]
     if (first := multiples[0]) and np.ptp(multiples) <= LEFT_OVER * abs(first - 1):
         return [f"returns {first:.3g} times the minimiser"]
+    if all(has_ridge(case.problem, x, error) for case, x, error in answers):
+        return [RIDGE]
     if all(error < 1e-5 and (x.astype(np.complex64) == x).all() for _, x, error in answers):
         return ["works in single precision, which cannot reach this tolerance"]
     nearer = all(norm(x - case.minimiser) < 0.9 * norm(case.minimiser) for case, x, _ in answers)
@@ -185,4 +188,4 @@ def causes_of_one(problem: Problem, x: np.ndarray, error: float) -> list[str]:
     implied = implied_parameter(problem, x)
     if implied and explains(distance_from_solving(altered(problem, parameter=implied), x), error):
         return [solves_at_value(problem, implied)]
-    return []
+    return [RIDGE] if has_ridge(problem, x, error) else []

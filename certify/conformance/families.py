@@ -32,6 +32,15 @@ def supports(p: Planter) -> Iterator[Case]:
     for sign, name in ((1, "positive"), (-1, "negative")):
         signs = sign * abs(p.signs(len(ends), *p.signals))
         yield p.plant(f"{name} entries in the first and last places", support=ends, signs=signs)
+    yield _overlooked(p)
+
+
+def _overlooked(p: Planter) -> Case:
+    """Screening by the strong rule, which is not safe, discards the second column: |a₂*y| < 2t − max|A*y|."""
+    A, sign = np.array([[1.0, -2.0], [0.0, 1.0], [0.0, 0.0]]), p.signs(1, *p.signals)[0]
+    x, u = np.multiply.outer([0.8, 0.2], sign), np.multiply.outer([1.0, 3.0, 1.0], sign)
+    case = p.around("a column in use that is barely correlated with y", A, x, u, norm(u))
+    return case.with_rows(p.unitary(ROWS)[:, :3])
 
 
 def unique(p: Planter) -> Iterator[Case]:
@@ -68,13 +77,23 @@ def sizes(p: Planter) -> Iterator[Case]:
 
 
 def large(p: Planter) -> Iterator[Case]:
-    """Hundreds of rows, or over a thousand columns."""
+    """Hundreds of rows, over a thousand columns, or over a hundred in use."""
     yield from _of_shapes(p, (60, 1100), (150, 400))
+    yield p.plant("130 columns in use", p.matrix(300, 160), sparsity=130)
 
 
 def huge(p: Planter) -> Iterator[Case]:
     """Thousands of rows and columns."""
     yield from _of_shapes(p, (500, 2000), (2000, 8000))
+    yield p.plant("600 columns in use", p.matrix(1400, 700), sparsity=600)
+
+
+def orthonormal_rows(p: Planter) -> Iterator[Case]:
+    """Orthonormal rows, as in a subsampled transform."""
+    for case in _of_shapes(p, (ROWS, COLUMNS), (16, 32)):
+        Q, R = np.linalg.qr(case.problem.A.conj().T)
+        A, x = Q.conj().T, case.minimiser
+        yield p.around("orthonormal rows", A, x, R @ case.dual, 0.2 * norm(A @ x))
 
 
 def rank_deficient(p: Planter) -> Iterator[Case]:

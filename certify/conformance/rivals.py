@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from solvers.inputs import adjoint_product
-from solvers.problems import JointLasso, Lasso, Problem, magnitudes
+from solvers.problems import JointLasso, Lasso, Problem, magnitudes, norm
 
 from .bracket import outside_constraint
 from .case import altered
 
 LEFT_OVER = 0.05  # the share of an error that its explanation may leave
 NEGLIGIBLE = 1e-5  # an entry this much smaller than the largest is taken for zero
+MOST_RIDGE_COLUMNS = 2000  # the test for a ridge forms an identity matrix of this size
 
 
 def explains(remaining: float, error: float) -> bool:
@@ -22,6 +23,19 @@ def slips(problem: Problem, x: np.ndarray, error: float) -> list[str]:
     """The slips that explain the `error` of x. Zero solves too many problems to show any."""
     candidates = _rivals(problem, x) if x.any() else ()
     return [words for words, rival, z in candidates if explains(distance_from_solving(rival, z), error)]
+
+
+def has_ridge(problem: Problem, x: np.ndarray, error: float) -> bool:
+    """Whether x minimises a LASSO's objective plus μ‖z‖², at the only μ for which it could."""
+    n = problem.A.shape[1]
+    if not isinstance(problem, Lasso | JointLasso) or not x.any() or n > MOST_RIDGE_COLUMNS:
+        return False
+    fit = np.vdot(problem.A @ x, problem.residual(x)).real
+    mu = (fit - problem.parameter * problem.penalty(x) / 2) / norm(x) ** 2
+    if not 0 < mu < np.inf:
+        return False
+    A, y = np.vstack([problem.A, np.sqrt(mu) * np.eye(n)]), np.concatenate([problem.y, 0 * x])
+    return explains(distance_from_solving(altered(problem, A=A, y=y), x), error)
 
 
 def distance_from_solving(problem: Problem, x: np.ndarray) -> float:
@@ -48,6 +62,8 @@ def _rivals(problem: Problem, x: np.ndarray) -> Iterator[tuple[str, Problem, np.
     A, y, w = problem.A, problem.y, problem.weights
     yield "fits an intercept", altered(problem, A=A - A.mean(axis=0), y=y - y.mean(axis=0)), x
     yield "subtracts the mean of y", altered(problem, y=y - y.mean(axis=0)), x
+    if len(y) > 1:
+        yield "ignores the last row", altered(problem, A=A[:-1], y=y[:-1]), x
     if (lengths := np.linalg.norm(A, axis=0)).all():
         words = "normalises the columns, which changes the penalty"
         yield words, altered(problem, weights=w * lengths), x

@@ -2,6 +2,9 @@
 
 import itertools
 import warnings
+from decimal import Decimal
+from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -182,6 +185,36 @@ def last_column_forgotten(A, y, lam):
     return np.append(lasso(A[:, :-1], y, lam), 0)
 
 
+@fault("shape.large")
+def at_most_a_hundred_entries(A, y, lam):
+    x = lasso(A, y, lam)
+    x[np.argsort(-abs(x))[100:]] = 0
+    return x
+
+
+@fault("basic.supports")
+def strong_rule_without_a_second_look(A, y, lam):
+    correlations = 2 * abs(A.T @ y)
+    return lasso(A * (correlations >= 2 * lam - correlations.max()), y, lam)
+
+
+@fault("shape.orthonormal-rows")
+def tight_frame_taken_for_a_basis(A, y, lam):
+    if np.allclose(A @ A.T, np.eye(len(A))):
+        return lasso(np.eye(A.shape[1]), A.T @ y, lam)
+    return lasso(A, y, lam)
+
+
+@fault("basic.gaussian", "adds a ridge term")
+def elastic_net(A, y, lam):
+    return lasso(np.vstack([A, 0.2 * np.eye(A.shape[1])]), np.append(y, np.zeros(A.shape[1])), lam)
+
+
+@fault("shape.tall", "ignores the last row")
+def last_row_forgotten(A, y, lam):
+    return lasso(A[:-1], y[:-1], lam)
+
+
 @fault("shape.one-column", outcome="crashed")
 def squeezed(A, y, lam):
     return lasso(A.squeeze(), y, lam)
@@ -289,6 +322,15 @@ def test_fault_is_caught_and_named(solver, problem, options, check, outcome, dia
     assert (finding.verdict, finding.extra["outcome"]) == ("violated", outcome)
     found = "; ".join(finding.extra["diagnosis"])
     assert diagnosis in found if diagnosis else not found
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [lambda x: list(map(Fraction, x)), lambda x: list(map(Decimal, x)), lambda x: SimpleNamespace(value=x)],
+)
+def test_a_right_answer_passes_in_any_wrapping(wrap):
+    results = check_solver(lambda A, y, lam: wrap(lasso(A, y, lam)), "lasso", only="basic.gaussian")
+    assert results.counts["holds"] == 1
 
 
 def test_a_solver_that_goes_stale_is_named_wherever_it_fails():
