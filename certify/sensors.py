@@ -20,7 +20,7 @@ def read_sites(words: Sequence[str], states: int, first: int) -> np.ndarray:
     """Indices from 0, given lists such as `0,3,8-11` or files, in which sites are numbered from `first`."""
     sites: list[int] = []
     for word in words:
-        for low, high in _ranges(word):
+        for low, high in _ranges(word, states, first):
             for site in (low, high):
                 if not first <= site < states + first:
                     hint = "; add --one-based to count from 1" if site == states else ""
@@ -31,7 +31,7 @@ def read_sites(words: Sequence[str], states: int, first: int) -> np.ndarray:
     return np.array(sites, int)
 
 
-def _ranges(word: str) -> list[tuple[int, int]]:
+def _ranges(word: str, states: int, first: int) -> list[tuple[int, int]]:
     parts = [
         re.fullmatch(r"([0-9]+)(?:-([0-9]+))?", part) for part in word.strip("[]").replace(",", " ").split()
     ]
@@ -40,10 +40,22 @@ def _ranges(word: str) -> list[tuple[int, int]]:
         return ranges
     if not (os.path.exists(word) or os.path.isfile(word.rpartition(":")[0])):
         raise ValueError(f"--sites {word!r} is neither a file nor a list such as 0,3,8-11")
-    listed = read_array(word).ravel()
+    return [(int(site), int(site)) for site in _sites_in(word, states, first)]
+
+
+def _sites_in(file: str, states: int, first: int) -> np.ndarray:
+    """The sites that a file lists, or marks with a 1 in a mask that has a 0 or a 1 for every state."""
+    listed = read_array(file)
+    if listed.squeeze().ndim > 1:
+        raise ValueError(f"the sites in {file} must be one row or column, but have shape {listed.shape}")
     if (listed != listed.real.round()).any():
-        raise ValueError(f"the sites in {word} must be whole numbers")
-    return [(int(site), int(site)) for site in listed.real]
+        raise ValueError(f"the sites in {file} must be whole numbers")
+    listed = listed.real.ravel()
+    if len(listed) > len(set(listed)) and set(listed) <= {0, 1}:
+        if len(listed) != states:
+            raise ValueError(f"{file} is a mask of {len(listed)} sites, but there are {states} states")
+        return np.flatnonzero(listed) + first
+    return listed
 
 
 def examine(
@@ -97,7 +109,7 @@ def _vector(name: str, values: np.ndarray | None) -> dict[str, Any]:
 
 
 def as_text(summary: dict[str, Any], layout: Layout, output: str | None) -> str:
-    count = f"{len(layout.sites)} of {layout.states} sites"
+    count = f"{len(set(layout.sites))} of {layout.states} sites"
     lines = [f"{layout.verdict}: {layout.reason}.", ""]
     lines.append(
         f"{'Proposed' if summary['proposed'] else 'Sensors at'} {count}: {_listed(summary['sites'])}"
@@ -115,6 +127,8 @@ def as_text(summary: dict[str, Any], layout: Layout, output: str | None) -> str:
         if (best := layout.frame).lower:
             gain = f"{best.lower**-0.5:.3g} times the 2-norm of the noise"
             lines += ["", f"At steps = {best.steps}, the error in the state is at most {gain}."]
+        else:
+            lines += ["", "The lower bound is positive, but too small for floating point to hold."]
     if "state" in summary:
         bound = summary["error_bound"]
         accuracy = (

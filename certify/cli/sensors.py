@@ -9,7 +9,10 @@ from ._shared import FAILED, UNDECIDED, json_option, print_json, seed_option
 @click.argument("file")
 @click.argument("more_sites", nargs=-1, metavar="")
 @click.option(
-    "--sites", metavar="LIST", multiple=True, help="Sites such as 0,3,8-11, or a file that lists them."
+    "--sites",
+    metavar="LIST",
+    multiple=True,
+    help="Sites such as 0,3,8-11, or a file that lists or masks them.",
 )
 @click.option("--one-based", is_flag=True, help="Number sites from 1, as MATLAB does, in input and output.")
 @click.option("--steps", type=click.IntRange(min=1), help="Time steps sampled.  [default: try several]")
@@ -49,12 +52,13 @@ def command(
     from certify import sensors
     from certify.files import check_writable, read_array, write_array
     from solvers.dynamical import propose_layout
+    from solvers.dynamical.system import as_dynamics
 
     if output:
         check_writable(output)
-    A, first = read_array(file, sparse=True), int(one_based)
+    A, first = as_dynamics(read_array(file, sparse=True)), int(one_based)
     if sites:
-        chosen = sensors.read_sites(sites + more_sites, A.shape[0] if A.shape else 1, first)
+        chosen = sensors.read_sites(sites + more_sites, A.shape[0], first)
         layout, recovery = sensors.examine(A, chosen, steps, None if samples is None else read_array(samples))
     else:
         options = {} if condition is None else {"condition": condition}

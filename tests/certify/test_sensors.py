@@ -16,6 +16,9 @@ def sensors(tmp_path, monkeypatch):
     write_array("A.csv", cycle(15))
     write_array("long.mat", cycle(63))
     write_array("sites.csv", [0, 1, 2, 7])
+    write_array("mask.npy", np.isin(np.arange(15), [0, 1, 2, 7]))
+    write_array("pairs.npy", [[0, 1], [2, 7]])
+    write_array("faint.npy", 1e-200 * cycle(15))
     write_array("y.csv", sample_state(cycle(15), [0, 1], np.arange(15), 15))
     return lambda line: CliRunner().invoke(cli, ["sensors", *line.split()])
 
@@ -33,7 +36,12 @@ def sensors(tmp_path, monkeypatch):
         ("A.csv --sites 15", 2, "--one-based"),
         ("A.csv --sites 0-99999999999999", 2, "does not exist"),
         ("A.csv --sites 3-1", 2, "neither a file nor a list"),
-        ("y.csv --sites 0", 2, "must be square"),
+        ("A.csv --sites mask.npy --one-based", 0, "4 of 15 sites: 1-3,8"),
+        ("A.csv --sites 0,1,1", 0, "2 of 15 sites"),
+        ("faint.npy --sites 0-12", 0, "too small for floating point"),
+        ("long.mat --sites mask.npy", 2, "a mask of 15 sites, but there are 63"),
+        ("A.csv --sites pairs.npy", 2, "one row or column"),
+        ("y.csv --sites 20", 2, "must be square"),
         ("A.csv --sites 0,1 --noise 1", 2, "go with --samples"),
         ("A.csv --sites 0,1 --samples y.csv --steps 3", 2, "make 6 samples, not 30"),
     ],
@@ -44,7 +52,7 @@ def test_verdicts_and_refusals(sensors, line, status, text):
     assert text in result.output
 
 
-@pytest.mark.parametrize("sites", ["0-2,7", "0 1 2 7", "0-2 --sites 7", "[0,1,2,7]", "sites.csv"])
+@pytest.mark.parametrize("sites", ["0-2,7", "0 1 2 7", "0-2 --sites 7", "[0,1,2,7]", "sites.csv", "mask.npy"])
 def test_ways_to_list_sites(sensors, sites):
     assert json.loads(sensors(f"A.csv --json --sites {sites}").stdout)["sites"] == [0, 1, 2, 7]
 
