@@ -107,14 +107,14 @@ def as_vector(value: ArrayLike, name: str, length: int, counted: str) -> np.ndar
     return array.reshape(length)
 
 
-def as_columns(value: ArrayLike, name: str, rows: int, counted: str) -> np.ndarray:
-    """A matrix with `rows` rows. A vector is one column."""
+def as_columns(value: ArrayLike, name: str, length: int, counted: str) -> np.ndarray:
+    """A matrix with `length` rows. A vector is one column."""
     array = as_array(value, name)
-    if array.ndim not in (1, 2) or array.shape[0] != rows or array.size == 0:
+    if array.ndim not in (1, 2) or array.shape[0] != length or array.size == 0:
         raise ValueError(
-            f"{name} has shape {array.shape}, but needs one row for each of the {rows} {counted}"
+            f"{name} has shape {array.shape}, but needs one row for each of the {length} {counted}"
         )
-    return array.reshape(rows, -1)
+    return array.reshape(length, -1)
 
 
 def as_weights(weights: ArrayLike | None, length: int) -> np.ndarray:

@@ -81,17 +81,17 @@ class _Search:
 
     def _descend(self, restriction: Restriction, room: float) -> np.ndarray:
         """Follow the iterates. Returns the last scores, in units of the largest on these columns."""
-        for t, z, fit in iterates(restriction):
+        for fit, z in iterates(restriction):
             self.steps += 1
             dual = restriction.dual(fit)
             scores = self._scores(dual)
             scores /= scores[self.columns].max()
             self._offer_dual(dual)
             self._offer_point(restriction.point(fit))
-            progress = max(t @ z / t.sum(), -fit.slack.min())
+            progress = max(fit.t @ z / fit.t.sum(), -fit.slack.min())
             if progress < 1e-3 * (scores.max() - 1) and progress < 1e-3:
                 break
-            if self.best.gap <= self.tol and self._prune(t, t / t.sum() > z, room):
+            if self.best.gap <= self.tol and self._prune(fit.t, fit.t / fit.t.sum() > z, room):
                 break
         return scores
 

@@ -22,6 +22,7 @@ MOST_STEPS = 100
 
 class Fit(NamedTuple):
     t: np.ndarray
+    barrier: float
     X: np.ndarray
     U: np.ndarray  # in the coordinates of the range of B
     shift: float
@@ -47,7 +48,7 @@ class Restriction:
         Y = (problem.y / size).reshape(len(B), -1).astype(problem.dtype)
         left, values, _ = _svd(B / lengths)
         rank = np.count_nonzero(values > 4 * EPS * np.sqrt(max(B.shape)) * values[0])
-        self.basis = np.eye(rank) if rank == len(B) else left[:, :rank]
+        self.basis = np.eye(len(B)) if rank == len(B) else left[:, :rank]
         self.B, self.Y = self.basis.conj().T @ (B / longest), self.basis.conj().T @ Y
         self.outside = Y - self.basis @ self.Y
         self.outside -= self.basis @ (self.basis.conj().T @ self.outside)
@@ -60,7 +61,7 @@ class Restriction:
         else:
             self.level = problem.parameter / longest / (size if isinstance(problem, Lasso) else 1)
 
-    def fit(self, t: np.ndarray, near: Fit | None = None) -> Fit:
+    def fit(self, t: np.ndarray, barrier: float = 0.0, near: Fit | None = None) -> Fit:
         """X and U at t. U is found as a change from a fit `near` it: Y itself would bring fresh rounding errors."""
         root = np.sqrt(t)[:, None]
         V, values, rotation = _svd(root * self.B.conj().T)
@@ -71,7 +72,7 @@ class Restriction:
             U, old_shift = near.U, near.shift
             missing = factor.conj().T @ ((near.t - t)[:, None] / root * (self.B.conj().T @ U))
         spectrum = rotation @ U
-        shift = self._shift(squares[:, 0], magnitudes(missing + (squares + old_shift) * spectrum))
+        shift = self._shift(squares[:, 0], magnitudes(missing + (squares + old_shift) * spectrum), barrier)
         U = U + rotation.conj().T @ ((missing + (old_shift - shift) * spectrum) / (squares + shift))
         X, residual = np.zeros((len(t), self.Y.shape[1]), self.Y.dtype), np.zeros_like(self.Y)
         for _ in range(2):  # the second time refines
@@ -79,10 +80,13 @@ class Restriction:
             X += root * (factor @ step)
             residual += shift * (rotation.conj().T @ step)
         slack = (1 - magnitudes(self.B.conj().T @ U) ** 2) / 2
-        return Fit(t, X, U, shift, slack, factor, squares[:, 0], rotation @ U)
+        return Fit(t, barrier, X, U, shift, slack, factor, squares[:, 0], rotation @ U)
 
-    def _shift(self, squares: np.ndarray, sizes: np.ndarray) -> float:
-        """The residual is s·U, so s = λ/2 (LASSO), or s‖U‖ = η (QCBP), or λ‖U‖ = 1 unless s = 0 (SR-LASSO)."""
+    def _shift(self, squares: np.ndarray, sizes: np.ndarray, barrier: float) -> float:
+        """The residual is s·U, so s = λ/2 (LASSO), or s‖U‖ = η (QCBP), or s(1/λ² − ‖U‖²)/2 = `barrier` (SR-LASSO).
+
+        Without its barrier, Newton's method would jam where that last s reaches zero.
+        """
         if isinstance(self.problem, Lasso):
             return self.level / 2
         is_constrained = isinstance(self.problem, QCBP)
@@ -91,10 +95,11 @@ class Restriction:
         def excess(log_shift: float) -> float:
             shift = np.exp(log_shift)
             inside = norm(sizes * (shift / (squares + shift)))
+            if is_constrained:
+                return inside - radius
             return (
-                inside - radius
-                if is_constrained
-                else 1 - self.level * np.hypot(inside, self.distance) / shift
+                1
+                - self.level * np.hypot(np.hypot(inside, self.distance), np.sqrt(2 * barrier * shift)) / shift
             )
 
         low, high = (
@@ -116,7 +121,7 @@ class Restriction:
             if isinstance(self.problem, QCBP):
                 curvature = shares @ fit.squares / fit.shift
             else:
-                curvature = -shares.sum() - (self.distance / fit.shift) ** 2 / fit.shift
+                curvature = -shares.sum() - (self.distance**2 / fit.shift + fit.barrier) / fit.shift**2
             hessian += np.outer(coupling, coupling / curvature)
         return hessian
 
@@ -139,39 +144,43 @@ def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return scipy.linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd")
 
 
-def iterates(restriction: Restriction) -> Iterator[tuple[np.ndarray, np.ndarray, Fit]]:
-    """Each t, with the estimate z of its slack and its fit, until rounding stops them."""
-    n = len(restriction.columns)
-    t, z = np.ones(n), np.full(n, 0.5)
+def iterates(restriction: Restriction) -> Iterator[tuple[Fit, np.ndarray]]:
+    """Each fit, with the positive estimate z of its slack, until rounding stops them."""
+    z = np.full(len(restriction.columns), 0.5)
+    fit = restriction.fit(2 * z)
     for _ in range(MOST_STEPS):  # start at a common size at which the dual is feasible
-        fit = restriction.fit(t)
-        if fit.slack.min() > 0.25:
+        if not fit.slack.min() < 0.25:
             break
-        t = t * 2 * np.sqrt(1 - 2 * fit.slack.min())
+        fit = restriction.fit(fit.t * 2 * np.sqrt(1 - 2 * fit.slack.min()))
     for _ in range(MOST_STEPS):
-        yield t, z, fit
-        products = t * z
-        hessian = restriction.hessian(fit)
-        hessian[np.diag_indices(n)] += products + 16 * EPS * hessian.diagonal()
-        if not np.isfinite(hessian).all() or products.sum() < EPS * t.sum():
+        yield fit, z
+        products = fit.t * z
+        step, target = _direction(restriction.hessian(fit), fit, products)
+        if not np.isfinite(step).all() or products.sum() < EPS * fit.t.sum():
             return
-        factors = scipy.linalg.lu_factor(hessian, overwrite_a=True, check_finite=False)
-        # The steps are relative: t becomes t(1 + step), and z becomes z(1 + follow).
-        step = scipy.linalg.lu_solve(factors, -t * fit.slack, check_finite=False)
-        length = _longest(step, -1 - step)
-        reachable = products @ ((1 + length * step) * (1 - length * (1 + step))) / products.sum()
-        # The gradient is not linear in t, so the target must not run ahead of the error in z.
-        lag = np.maximum(np.abs(t * fit.slack - products) - 64 * EPS * t, 0).mean() / products.mean()
-        target = products.mean() * np.clip(max(reachable**2, lag / 2), 1e-3, 1)
-        if lag < 2:
-            target = target + length * length * products * step * (1 + step)
-        step = scipy.linalg.lu_solve(factors, target - t * fit.slack, check_finite=False)
         follow = target / products - 1 - step
         length = _longest(step, follow)
-        t, z = t * (1 + length * step), z * (1 + length * follow)
-        if not np.isfinite(t).all():
-            return
-        fit = restriction.fit(t, fit if np.abs(length * step).max() < 0.5 else None)
+        t, z = fit.t * (1 + length * step), z * (1 + length * follow)
+        fit = restriction.fit(t, float(np.mean(t * z)), fit if length * np.abs(step).max() < 0.5 else None)
+
+
+def _direction(hessian: np.ndarray, fit: Fit, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Newton's relative step in t, and the target for the `products` t·z at which it aims."""
+    hessian[np.diag_indices_from(hessian)] += products + 16 * EPS * hessian.diagonal()
+    factors, gradient = (
+        scipy.linalg.lu_factor(hessian, overwrite_a=True, check_finite=False),
+        fit.t * fit.slack,
+    )
+    step = scipy.linalg.lu_solve(factors, -gradient, check_finite=False)
+    length = _longest(step, -1 - step)
+    reachable = products @ ((1 + length * step) * (1 - length * (1 + step))) / products.sum()
+    # The slack is not linear in t, so the target must not run ahead of the error in z.
+    error = np.maximum(np.abs(gradient - products) - 64 * EPS * fit.t, 0).mean() / products.mean()
+    lag = max(error / 2, -fit.slack.min() / min(0.2, 10 * np.sqrt(products.sum() / fit.t.sum())))
+    target = np.full(len(step), products.mean() * np.clip(max(reachable**2, lag), 1e-3, 1))
+    if lag < 1:
+        target += length * length * products * step * (1 + step)
+    return scipy.linalg.lu_solve(factors, target - gradient, check_finite=False), target
 
 
 def _longest(step: np.ndarray, follow: np.ndarray) -> float:

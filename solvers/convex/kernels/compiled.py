@@ -1,7 +1,8 @@
 """How the kernels are compiled, and the vector and matrix products that they share.
 
 The kernels see real arrays only, so they compile once for every problem. They use loops and not array
-expressions, each of which costs numba a good part of a second.
+expressions, each of which costs numba a good part of a second. A constant argument is written np.intp(1),
+because numba compiles a function again for each literal that it is given.
 """
 
 import sys

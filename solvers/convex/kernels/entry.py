@@ -74,7 +74,7 @@ def _set_gain(A: Source, weights: np.ndarray, correlations: np.ndarray) -> float
 @inlined
 def _resume(
     A: Source, W: Working, X: np.ndarray, r: np.ndarray, start: np.ndarray, size: float
-) -> tuple[Working, int]:
+) -> tuple[Working, np.intp]:
     """Move X and r from zero to `start`, and return its support as the working set."""
     chosen, n = np.empty(len(A.gain), np.intp), np.intp(0)
     for j in range(len(A.gain)):
@@ -151,7 +151,7 @@ def _compile(stamp: int) -> Callable[..., int]:
             )
             (t, objective, gap, doubt), answer = verdict, answers[place]
             for slot in range(n):
-                j = W.index[slot]
+                j = W.origin[slot]
                 for k in range(len(x)):
                     for part in range(width):
                         answer[(j * len(x) + k) * width + part] = A.gain[j] * x[k, slot * width + part] * size

@@ -114,7 +114,7 @@ def _settle(gram: np.ndarray, pending: np.ndarray, moved: np.ndarray, z: np.ndar
 
 
 @inlined
-def _start(S: Support, gram: np.ndarray, x: np.ndarray, z: np.ndarray, rank: int) -> int:
+def _start(S: Support, gram: np.ndarray, x: np.ndarray, z: np.ndarray, rank: int) -> np.intp:
     """Factorise the support of x at once, up to `rank` columns. Returns their number, or 0 if they are dependent."""
     count = np.intp(0)
     for slot in range(len(z)):

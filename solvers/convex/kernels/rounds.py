@@ -27,7 +27,11 @@ def _patience(A: Source, W: Working, n: int, can_pivot: bool) -> float:
     if A.layout != COMPRESSED:  # as n nears m, a sweep through the Gram matrix is no longer cheaper
         return 20 + n * (0.08 + 0.3 * (n / A.m) ** 2)
     entries = A.starts[-1] / len(A.gain)
-    return 20 + n * n / (30 * entries + 300) if can_pivot and n <= LARGEST_SPARSE_GRAM else np.inf
+    if n * A.width > LARGEST_SPARSE_GRAM:
+        return np.inf
+    if n * A.width < 8 * entries:  # A is so full that sweeps through the Gram matrix are cheaper too
+        return 20 + n / 4
+    return 20 + n * n / (30 * entries + 300) if can_pivot else np.inf
 
 
 @inlined
@@ -79,15 +83,17 @@ def solve_level(
         W, n = admit(A, W, n, chosen[:count], with_gram), n + count
 
         crowded = is_scalar and with_gram and support > CROWDED * A.m
+        # If the working set can fit any y, a leap in μ leaves false entries that descent removes only μ at a time.
+        fragile = n > 0.7 * A.m and not (is_scalar and with_gram)
         accuracy = finest
         if violators > support / 10 + 5 and left > 0 and not crowded:
-            accuracy = 0.3 if top > 2 * aim else max(finest, 0.02)
+            accuracy = 0.3 if top > 2 * (mu if fragile else aim) else max(finest, 0.02)
         if violators == 0 and rounds:
             idle, finest = idle + 1, max(finest / 10, 1e-14)
-        # The scores left outside shrink with the residual, and μ should not fall far below them. Near a full
-        # support the residual no longer holds μ back, and following the path takes fewer pivots than a leap.
-        least = mu / 4 if crowded and support < A.m and top > 1.001 * mu else STAGE * mu
-        rule = Rule(max(goal.least, least), max(goal.slope, 0.6 * left / misfit), goal.radius)
+        # Near a full support, following the path takes fewer pivots than a leap.
+        fall = 0.25 if crowded and support < A.m and top > 1.001 * mu else 0.1 if fragile else STAGE
+        # The scores left outside shrink with the residual, and μ should not fall far below them.
+        rule = Rule(max(goal.least, fall * mu), max(goal.slope, 0.6 * left / misfit), goal.radius)
         mu = max(refit(rule, mu, misfit), 0.3 * top)
         patience = 0.0 if crowded else _patience(A, W, n, is_scalar)
         base, pulls = restrict(X, W, n, A.width), restrict(correlations, W, n, A.width)

@@ -57,7 +57,7 @@ def thin(
     assign(outside, 1.0, scores)
     width, support = X.shape[1] // len(scores), 0
     for slot in range(n - 1, -1, -1):
-        j = W.index[slot]
+        j = W.origin[slot]
         outside[j] = 0.0
         if group_size(X, j, width) > 0:
             support += 1

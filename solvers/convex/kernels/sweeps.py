@@ -47,7 +47,7 @@ def _sweep_entries(
         elif len(W.columns):
             owed, debtor = -step, slot
         else:
-            sparse_add(z, -step * A.gain[W.index[slot]], A, W.index[slot])
+            sparse_add(z, -step * A.gain[W.origin[slot]], A, W.origin[slot])
     if owed:
         add(z, owed, W.columns[debtor])
     return worst
@@ -132,7 +132,7 @@ def descend(
     mu: float,
     accuracy: float,
     most: float,
-) -> tuple[np.ndarray, np.ndarray, float, float, int]:
+) -> tuple[np.ndarray, np.ndarray, float, float, np.intp]:
     """Sweep until optimality holds to within `accuracy`·μ, or `most` times.
 
     `first_z` is B*r. Returns moved, z, ‖r‖², μ and the number of sweeps.
@@ -162,7 +162,7 @@ def descend(
         assign(change, -1.0, state)
         if count * A.width == 1:
             # Without a Gram matrix it is costly to see that a zero stays zero, and it mostly does.
-            full = not direct or close or sweeps < 2 or sweeps % 3 == 0
+            full = not direct or close or bool(sweeps < 2 or sweeps % 3 == 0)
             violation = _sweep_entries(A, W, base[0], moved[0], z[0], mu, full)
         else:
             violation = _sweep_groups(A, W, base, moved, z, mu, steps)

@@ -25,7 +25,7 @@ STRETCH = 512  # entries of each column that one pass over the Gram matrix uses,
 class Working(NamedTuple):
     """Buffers with room to grow. The number of slots in use, n, travels beside them."""
 
-    index: np.ndarray  # the column of A in each slot
+    origin: np.ndarray  # the column of A in each slot
     curvature: np.ndarray  # the squared length of that column of B
     columns: np.ndarray  # its real columns, as rows; none if A is compressed
     gram: np.ndarray  # empty until it is wanted
@@ -49,7 +49,7 @@ def empty_set(A: Source, room: int, length: int, with_gram: bool) -> Working:
 def column_dot(A: Source, W: Working, slot: int, part: int, r: np.ndarray) -> float:
     """The product of r with a real column of B."""
     if A.layout == COMPRESSED:
-        return A.gain[W.index[slot]] * sparse_dot(A, W.index[slot] * A.width + part, r)
+        return A.gain[W.origin[slot]] * sparse_dot(A, W.origin[slot] * A.width + part, r)
     return dot(W.columns[slot * A.width + part], r)
 
 
@@ -57,7 +57,7 @@ def column_dot(A: Source, W: Working, slot: int, part: int, r: np.ndarray) -> fl
 def column_add(r: np.ndarray, factor: float, A: Source, W: Working, slot: int, part: int) -> None:
     """r += factor · a real column of B."""
     if A.layout == COMPRESSED:
-        sparse_add(r, factor * A.gain[W.index[slot]], A, W.index[slot] * A.width + part)
+        sparse_add(r, factor * A.gain[W.origin[slot]], A, W.origin[slot] * A.width + part)
     else:
         add(r, factor, W.columns[slot * A.width + part])
 
@@ -68,16 +68,16 @@ def admit(A: Source, W: Working, n: int, chosen: np.ndarray, with_gram: bool) ->
     plain_loops()
     width, total, length = A.width, n + len(chosen), W.columns.shape[1]
     known = n if len(W.gram) else 0
-    if total > len(W.index) or with_gram != (len(W.gram) > 0):
+    if total > len(W.origin) or with_gram != (len(W.gram) > 0):
         old, W = W, empty_set(A, min(len(A.gain), total + total // 2 + 1), length, with_gram)
         for slot in range(n):
-            W.index[slot], W.curvature[slot] = old.index[slot], old.curvature[slot]
+            W.origin[slot], W.curvature[slot] = old.origin[slot], old.curvature[slot]
         for i in range(min(n * width, len(W.columns))):
             assign(W.columns[i], 1.0, old.columns[i])
         for i in range(known * width):
             assign(W.gram[i, : n * width], 1.0, old.gram[i])
     for i in range(len(chosen)):
-        W.index[n + i] = chosen[i]
+        W.origin[n + i] = chosen[i]
     if A.layout == COMPRESSED:
         _measure_sparse(A, W, known if with_gram else n, total, np.zeros(length))
     else:
@@ -97,11 +97,11 @@ def _measure_sparse(A: Source, W: Working, first: int, last: int, zeros: np.ndar
     """Lengths and Gram rows, through a dense vector: that is right even if A stores an entry in several parts."""
     plain_loops()
     for slot in range(first, last):
-        gain, column = A.gain[W.index[slot]], W.index[slot] * A.width
+        gain, column = A.gain[W.origin[slot]], W.origin[slot] * A.width
         sparse_add(zeros, gain, A, column)
         W.curvature[slot] = gain * sparse_dot(A, column, zeros)
         for i in range((slot + 1) * A.width if len(W.gram) else 0):
-            j = W.index[i // A.width]
+            j = W.origin[i // A.width]
             W.gram[slot * A.width, i] = A.gain[j] * sparse_dot(A, j * A.width + i % A.width, zeros)
         for entry in range(A.starts[column], A.starts[column + 1]):
             zeros[A.rows[entry]] = 0.0
@@ -151,7 +151,7 @@ def _complete(gram: np.ndarray, first: int, last: int, width: int) -> None:
 def evict(W: Working, n: int, slot: int, width: int) -> None:
     """Empty a slot by moving the last one, n − 1, into it."""
     plain_loops()
-    W.index[slot], W.curvature[slot] = W.index[n - 1], W.curvature[n - 1]
+    W.origin[slot], W.curvature[slot] = W.origin[n - 1], W.curvature[n - 1]
     for part in range(width):
         to, last = slot * width + part, (n - 1) * width + part
         if len(W.columns):
@@ -183,7 +183,7 @@ def restrict(X: np.ndarray, W: Working, n: int, width: int) -> np.ndarray:
     for k in range(len(X)):
         for part in range(width):
             for slot in range(n):
-                x[k, slot * width + part] = X[k, W.index[slot] * width + part]
+                x[k, slot * width + part] = X[k, W.origin[slot] * width + part]
     return x
 
 
@@ -194,7 +194,7 @@ def scatter(X: np.ndarray, W: Working, moved: np.ndarray, width: int) -> None:
     for k in range(len(X)):
         for part in range(width):
             for slot in range(moved.shape[1] // width):
-                X[k, W.index[slot] * width + part] += moved[k, slot * width + part]
+                X[k, W.origin[slot] * width + part] += moved[k, slot * width + part]
 
 
 @kernel

@@ -53,6 +53,13 @@ def test_the_careful_method_finds_its_columns_and_leaves_exact_zeros(planted, fo
     np.testing.assert_allclose(from_scratch(QCBP(form(A), y, 0), 1e-10).x, x, rtol=1e-8, atol=0)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_super_resolution_with_a_vanishing_residual(planted, certified, seed):
+    A = np.exp(-((np.linspace(0, 7, 15)[:, None] - np.linspace(0, 7, 150)) ** 2))
+    problem = SqrtLasso(A, A @ planted(15, 150, is_complex=True, seed=seed)[2], 0.02)
+    certified(problem, from_scratch(problem, 1e-10), 1e-10)
+
+
 def test_an_exact_fit_to_data_rounded_to_single_precision(planted, certified):
     A, y, _ = planted(20, 60, is_complex=True, noise=0)
     problem = QCBP(A, y.astype(np.complex64), 0)
