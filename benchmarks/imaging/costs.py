@@ -3,7 +3,7 @@
 import math
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +12,6 @@ import scipy.fft
 from solvers import QCBP, ConvergenceError, Firenet, solve
 from solvers.operators import thread_limit
 
-from ..harness import best_time
 from .cases import standard
 
 FIRENET_HEADER = [
@@ -34,19 +33,32 @@ SCALING_HEADER = [
 STEPS = 16
 
 
-def _solve_step(problem: QCBP) -> float:
-    """Seconds from one iterate to the next, the gap included: the least mean over runs of a few steps."""
+def cpu_time(call: Callable[[], object]) -> float:
+    """The least CPU time of at least three calls, repeated for 0.4 seconds."""
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < 0.4:
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def _solve_steps(problem: QCBP, clock: Callable[[], float]) -> np.ndarray:
+    """Seconds from one iterate to the next, the gap included, with a row for each of a few short runs."""
     ticks: list[float] = []
     while not ticks or ticks[-1] - ticks[0] < 0.3:
         with suppress(ConvergenceError):
-            solve(problem, 1e-12, max_iterations=STEPS, callback=lambda *_: ticks.append(time.perf_counter()))
-    return float(np.diff(np.reshape(ticks, (-1, STEPS))).mean(axis=1).min())
+            solve(problem, 1e-12, max_iterations=STEPS, callback=lambda *_: ticks.append(clock()))
+    return np.diff(np.reshape(ticks, (-1, STEPS)))
+
+
+def _solve_step(problem: QCBP) -> float:
+    return float(_solve_steps(problem, time.process_time).mean(axis=1).min())
 
 
 def _firenet_step(problem: QCBP) -> float:
     net = Firenet(problem.A, lam=0.01, inner=4 * STEPS, restarts=1, delta=1e-6)
-    net(problem.y)
-    return best_time(lambda: net(problem.y)) / (4 * STEPS)
+    return cpu_time(lambda: net(problem.y)) / (4 * STEPS)
 
 
 def iteration_costs(side: int) -> list[object]:
@@ -56,7 +68,7 @@ def iteration_costs(side: int) -> list[object]:
     def pair() -> None:
         scipy.fft.ifft2(scipy.fft.fft2(image, overwrite_x=True), overwrite_x=True)
 
-    seconds = [best_time(pair), *(step(case.qcbp) for step in (_firenet_step, _solve_step) for case in cases)]
+    seconds = [cpu_time(pair), *(step(case.qcbp) for step in (_firenet_step, _solve_step) for case in cases)]
     return [side, *(f"{1e3 * value:.2f}" for value in seconds)]
 
 
@@ -66,14 +78,14 @@ def scaling(shapes: list[tuple[int, ...]]) -> Iterator[list[object]]:
         tracemalloc.start()
         problem = standard(shape).qcbp
         tracemalloc.reset_peak()
-        start = time.perf_counter()
+        start = time.process_time()
         iterations = solve(problem).iterations
-        seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+        seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        one = _solve_step(problem)
+        one = _solve_steps(problem, time.perf_counter).min()
         with thread_limit(2):
-            two = _solve_step(problem)
-        per_entry = 1e9 * one / size / math.log2(size)
+            two = _solve_steps(problem, time.perf_counter).min()
+        per_entry = 1e9 * _solve_step(problem) / size / math.log2(size)
         arrays = peak / size / np.dtype(complex).itemsize
         yield [
             "×".join(map(str, shape)),

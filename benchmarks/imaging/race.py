@@ -13,6 +13,7 @@ from solvers import solve
 from solvers.problems import Problem, norm
 
 from .cases import Case
+from .costs import cpu_time
 from .peers import Peer, Products, library_products, pyproximal_primal_dual, sigpy_fista, spgl1_bpdn
 
 DISTANCE = 1e-3
@@ -76,12 +77,7 @@ def _tuned_step(problem: Problem, products: Products, target: np.ndarray) -> tup
 
 
 def _ours(problem: Problem, tol: float) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        solve(problem, tol)
-        times.append(time.process_time() - start)
-    return min(times)
+    return cpu_time(lambda: solve(problem, tol))
 
 
 def _loosest_tol(problem: Problem, target: np.ndarray) -> float:
