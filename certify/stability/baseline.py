@@ -2,25 +2,25 @@
 
 import math
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from solvers import Firenet, Wavelet
-from solvers.firenet.iteration import schedule
+from solvers.firenet.gradients import Gradients
 from solvers.firenet.norm import norm_bound
-from solvers.inputs import is_operator
+from solvers.inputs import Matrix, is_operator
 from solvers.operators import Crop, Operator
 from solvers.problems import norm
 
+from .ascent import unit
+from .maps import Reconstruction
 from .scenes import Scene
 
 RESTARTS = 6
 NOISE_FLOOR = 1e-3  # δ, as a share of ‖y‖
 SETTLED = 0.01  # the share of the objective that doubling p may still gain
 INNER = [2**j for j in range(2, 11)]
-MOST_TAPED = 2**22  # entries of all iterates that a gradient may keep, at about 100 bytes each
 BLOCK = 8  # sides are padded to a multiple of this, which allows three wavelet levels
 
 
@@ -51,24 +51,48 @@ class FirenetMap:
             self.net = _shortened(self.net, scene.y, self._start(scene.y[None]))
 
     def __call__(self, Y: Any) -> Any:
-        start = self._start(Y)
-        too_long = (
-            getattr(Y, "requires_grad", False) and len(Y) * self.net.A.shape[1] * self.net.depth > MOST_TAPED
-        )
-        X = _recomputing(self.net, Y, start) if too_long else self.net(Y, start)
+        return self.signals(self.net(Y, self._start(Y)))
+
+    def signals(self, X: Any) -> Any:
+        """From the network's outputs."""
         X = X if self.synthesis is None else self.synthesis.apply(X)
-        return (X.real if self.is_real else X).reshape(len(Y), *self.shape)
+        return (X.real if self.is_real else X).reshape(len(X), *self.shape)
+
+    def coefficients(self, signals: Any) -> Any:
+        """The adjoint of `signals`."""
+        rows = signals.reshape(len(signals), -1)
+        return rows if self.synthesis is None else self.synthesis.H.apply(rows)
 
     def _start(self, Y: Any) -> Any:
-        if self.after is None:
-            return None
-        images = self.after(Y).reshape(len(Y), -1)
-        return images if self.synthesis is None else self.synthesis.H.apply(images)
+        return None if self.after is None else self.coefficients(self.after(Y))
 
     @property
     def settings(self) -> dict[str, Any]:
         names = ("lam", "inner", "restarts", "delta", "eps0")
         return {"wavelet": self.wavelet, **{name: getattr(self.net, name) for name in names}}
+
+
+class FirenetReconstruction(Reconstruction):
+    """A `FirenetMap` from a zero start, with gradients that need no torch."""
+
+    def __init__(self, firenet: FirenetMap, y: np.ndarray, sampling: Matrix | None = None) -> None:
+        super().__init__(firenet, y, True, sampling)
+        self.firenet, self._gradients = firenet, Gradients(firenet.net)
+
+    def gradients(self, E: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        sizes: list[float] = []
+
+        def uphill(X: np.ndarray) -> np.ndarray:
+            changes = self.firenet.signals(X) - self.output
+            sizes.extend(map(norm, changes))
+            return self.firenet.coefficients(unit(changes.reshape(len(X), -1)))
+
+        self.calls += len(E)
+        gradients = self._gradients(self.y + self.perturbations(E), uphill)
+        return np.array(sizes), self.coordinates(gradients)
+
+    def _calling_convention(self) -> tuple[dict[str, Any], bool]:
+        return {}, True
 
 
 def _synthesis(shape: tuple[int, ...], wavelet: str) -> Operator:
@@ -90,25 +114,10 @@ def _settled_network(A: Any, y: np.ndarray, lam: float | None) -> Firenet:
     return net
 
 
-def _resumed(net: Firenet, eps0: float | None, restarts: int) -> Firenet:
-    return Firenet(
-        net.A, lam=net.lam, inner=net.inner, restarts=restarts, delta=net.delta, L=net.L, eps0=eps0
-    )
-
-
-def _recomputing(net: Firenet, Y: Any, start: Any) -> Any:
-    """net(Y, start), with a gradient that recomputes one restart of one row at a time to save memory."""
-    import torch
-    from torch.utils.checkpoint import checkpoint
-
-    rows = [None] * len(Y) if start is None else list(start)
-    for eps in [net.eps0, *islice(schedule(net.eps0, net.delta, net.upsilon), net.restarts - 1)]:
-        restart = _resumed(net, eps, 1)
-        rows = [checkpoint(restart, y, x, use_reentrant=False) for y, x in zip(Y, rows, strict=True)]
-    return torch.stack(rows)
-
-
 def _shortened(net: Firenet, y: np.ndarray, start: Any) -> Firenet:
     """Only the restarts that remain once the objective is as low as at `start`. The rest would forget it."""
     eps0 = max(net.objective(start, y).item() - net.objective(net(y), y), net.delta)
-    return _resumed(net, eps0, max(math.ceil(net.restarts + math.log(eps0 / norm(y))), 1))
+    restarts = max(math.ceil(net.restarts + math.log(eps0 / norm(y))), 1)
+    return Firenet(
+        net.A, lam=net.lam, inner=net.inner, restarts=restarts, delta=net.delta, L=net.L, eps0=eps0
+    )

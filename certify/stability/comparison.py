@@ -1,7 +1,5 @@
 """The work of `certify stability`: read the data, attack the user's map and FIRENET, and store the outcome."""
 
-import contextlib
-import importlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,7 +20,7 @@ from . import display
 from .adapters import on_grid, takes_operator, with_operator
 from .assessment import Assessment, assess
 from .attacks import Effort
-from .baseline import FirenetMap
+from .baseline import FirenetMap, FirenetReconstruction
 from .maps import Reconstruction
 from .scenes import Scene, default_sampling, default_signal, make_scene
 
@@ -146,9 +144,6 @@ def compare(
     radii = [share * size for share in shares]
     assessments = [assess(name, psi, scene, radii, effort, seed, advance)]
     if firenet:
-        # With torch loaded FIRENET meets the gradient attack, which is usually the stronger.
-        with contextlib.suppress(ImportError):
-            importlib.import_module("torch")
-        ours = Reconstruction(firenet, psi.y, True, scene.A if scene else None)
+        ours = FirenetReconstruction(firenet, psi.y, scene.A if scene else None)
         assessments.append(assess("FIRENET", ours, scene, radii, effort, seed, advance))
     return Comparison(scene, size, assessments, firenet.settings if firenet else None, seed)

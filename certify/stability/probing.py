@@ -42,7 +42,7 @@ def _climb(
     change, move, fruitless = psi.changes(radius * e[None])[0], rng.standard_normal(len(e)), 0
     while fruitless < len(e) and (count := min(width, last - psi.calls - TRIALS)) >= min(2, len(e)):
         directions = np.vstack([e, move, _fresh(psi, e, change, count, rng)])[:count]
-        basis = np.linalg.qr(directions.T)[0].T
+        basis = _orthonormal(directions)
         slopes = (psi.changes(radius * (e + PROBE * basis)) - change) / PROBE
         target = _worst_of_model(slopes, change - (basis @ e) @ slopes, basis @ e) @ basis
         uphill = slopes @ change @ basis  # the model's worst case may lie beyond a valley
@@ -53,6 +53,15 @@ def _climb(
         if sizes.max() > size:
             move, e, change = trials[sizes.argmax()] - e, trials[sizes.argmax()], changes[sizes.argmax()]
     return e, float(np.linalg.norm(change))
+
+
+def _orthonormal(rows: np.ndarray) -> np.ndarray:
+    """Gram–Schmidt. For long rows that are far from dependent, the Cholesky factor does it much faster than QR."""
+    rows = unit(rows)
+    gram = rows @ rows.T
+    if np.linalg.eigvalsh(gram)[0] > 1e-6:
+        return np.linalg.inv(np.linalg.cholesky(gram)) @ rows
+    return np.linalg.qr(rows.T)[0].T
 
 
 def _fresh(

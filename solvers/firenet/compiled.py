@@ -43,17 +43,14 @@ def shrink(
     start: int,
     stop: int,
 ) -> None:
-    """Entries `start` to `stop` of each row. Most stay at zero, and cost neither a root nor a write."""
+    """Entries `start` to `stop` of each row. The loop has no branch, so that it is vectorised."""
     for i in range(x.shape[0]):
         for j in range(np.uint64(start), np.uint64(stop)):
             v = x[i, j] - step * gradient[i, j]
-            square = v.real * v.real + v.imag * v.imag
-            if square > thresholds[j] * thresholds[j]:
-                v *= 1 - thresholds[j] / math.sqrt(square)
-                x[i, j] = v
-                total[i, j] += v
-            elif x[i, j] != 0:
-                x[i, j] = 0
+            size = math.sqrt(v.real * v.real + v.imag * v.imag)
+            v *= max(size - thresholds[j], 0.0) / max(size, thresholds[j])
+            x[i, j] = v
+            total[i, j] += v
 
 
 @compile_kernel

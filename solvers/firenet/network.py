@@ -92,6 +92,6 @@ class Firenet(Restarted):
 
     def _run(self, batch: Batch) -> Iterator[tuple[Array, Array, int]]:
         x = batch.x
-        for k, eps in enumerate(islice(self._targets(batch), self.restarts), start=1):
+        for k, eps in enumerate(islice(self.targets(batch), self.restarts), start=1):
             x = restart(batch.kernels, batch.y, x, eps, self.inner)
             yield x, eps, k * self.inner

@@ -1,5 +1,6 @@
 """An upper bound L on ‖A‖. An iteration alone would not do: it approaches the norm from below."""
 
+import contextlib
 import math
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from ..inputs import Matrix, adjoint_product, as_parameter, is_operator, is_sparse
 
 # The largest Gram matrices formed. Past these sides, Lanczos is the cheaper.
-DENSE_GRAM, SPARSE_GRAM, OPERATOR_GRAM = 1536, 512, 256
+DENSE_GRAM, SPARSE_GRAM, OPERATOR_GRAM = 4096, 512, 256
+ALL_EIGENVALUES = 512  # the largest side at which the top eigenvalue is found with all the others
+GUESS_SLACK = 1e-3
 LANCZOS_SLACK = 0.02
 LANCZOS_RISK = 1e-15
 
@@ -54,7 +57,20 @@ def _from_gram(A: Matrix) -> float:
         gram = gram.toarray() if is_sparse(A) else gram
     # Rounding moves the eigenvalues by at most a few (m + N) units in the last place of the trace.
     rounding = 4 * (m + N) * np.finfo(float).eps * np.trace(_finite(gram)).real
-    return unit * math.sqrt(np.linalg.eigvalsh(gram)[-1] + rounding)
+    return unit * math.sqrt(_top_eigenvalue(gram) + rounding)
+
+
+def _top_eigenvalue(gram: np.ndarray) -> float:
+    """Or a little more: a guess t is an upper bound if tI − gram has a Cholesky factor."""
+    if len(gram) > ALL_EIGENVALUES:
+        guess = (1 + GUESS_SLACK) * _lanczos(gram, 30)
+        shifted = -gram
+        shifted[np.diag_indices(len(gram))] += guess
+        with contextlib.suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(shifted)
+            # The factor is exact for a matrix within about n units in the last place of the trace.
+            return guess * (1 + 4 * len(gram) ** 2 * np.finfo(float).eps)
+    return float(np.linalg.eigvalsh(gram)[-1])
 
 
 def _lanczos(A: Matrix, steps: int) -> float:

@@ -70,7 +70,7 @@ class Restarted(Model, ABC):
     def _run(self, batch: Batch) -> Iterator[tuple[Array, Array, int]]:
         """φ as rows, ε as a column, and the depth, after each restart."""
 
-    def _targets(self, batch: Batch) -> Iterator[Array]:
+    def targets(self, batch: Batch) -> Iterator[Array]:
         """ε₁, ε₂, … for each input. Unless ε₀ was fixed it is F(φ₀), which is ‖y‖ from a zero start."""
         xp, size = batch.kernels.xp, batch.kernels.norm(batch.y)
         if self.eps0:

@@ -1,7 +1,4 @@
-"""The gradient of an inner run, by one sweep back through its steps.
-
-The run is repeated to get its iterates, so a network of n restarts holds p of them at a time and not np.
-"""
+"""The gradient of an inner run, by one sweep back through its recorded steps."""
 
 import math
 from itertools import islice
@@ -12,23 +9,35 @@ from .compiled import CompiledKernels, compile_kernel
 from .iteration import inner_states
 
 
-def pull_back(
-    kernels: CompiledKernels, y: np.ndarray, x: np.ndarray, steps: int, by_total: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gradients in y and x, given that in the run's total. `by_v` is the gradient in v.
+class Tape:
+    """Room for the states of one run of `steps` steps on arrays like y and x. It can be recorded over."""
 
-    A step shrinks v = x − τA*u, and projects q = u + σ(2Ax⁺ − Ax − y).
-    """
-    step = 1 / kernels.L
-    states = islice(inner_states(kernels, y, x), steps)
-    tape = [(u.copy(), iterate.copy(), kernels.divisors.copy()) for u, iterate, _ in states]
-    by_v, by_q, by_Ax, by_y = np.zeros_like(x), np.zeros_like(y), np.zeros_like(y), np.zeros_like(y)
-    while True:
-        u, iterate, divisors = tape.pop()
-        _through_shrinkage(by_v, by_total, kernels.gradient(by_Ax, iterate), iterate, kernels.thresholds)
-        if not tape:
-            return by_y, by_v - step * kernels.adjoint(by_q)
-        _through_projection(by_q, by_Ax, by_y, kernels.forward(by_v), u, divisors, step)
+    def __init__(self, y: np.ndarray, x: np.ndarray, steps: int) -> None:
+        self.u, self.x = np.empty((steps, *y.shape), y.dtype), np.empty((steps, *x.shape), x.dtype)
+        self.divisors = np.empty((steps, len(y)))
+
+    def record(self, kernels: CompiledKernels, y: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """`inner_run`, keeping its states."""
+        for k, state in enumerate(islice(inner_states(kernels, y, x), len(self.x))):
+            self.u[k], self.x[k], total = state
+            self.divisors[k] = kernels.divisors
+        return total
+
+    def pull_back(self, kernels: CompiledKernels, by_total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gradients in y and x, given that in the run's total. `by_v` is the gradient in v.
+
+        A step shrinks v = x − τA*u, and projects q = u + σ(2Ax⁺ − Ax − y).
+        """
+        step, by_v = 1 / kernels.L, np.zeros_like(self.x[0])
+        by_q, by_Ax, by_y = (np.zeros_like(self.u[0]) for _ in range(3))
+        for k in reversed(range(len(self.x))):
+            x = self.x[k]
+            _through_shrinkage(by_v, by_total, kernels.gradient(by_Ax, x), x, kernels.thresholds)
+            if k:
+                _through_projection(
+                    by_q, by_Ax, by_y, kernels.forward(by_v), self.u[k], self.divisors[k], step
+                )
+        return by_y, by_v - step * kernels.adjoint(by_q)
 
 
 @compile_kernel
@@ -64,9 +73,6 @@ def _through_shrinkage(
         for j in range(x.shape[1]):
             z, by_x = x[i, j], by_v[i, j] + by_total[i, j] + through_Ax[i, j]
             square = z.real * z.real + z.imag * z.imag
-            if square > 0:
-                along = z * ((z.real * by_x.real + z.imag * by_x.imag) / square)
-                size = math.sqrt(square)
-                by_v[i, j] = along + (by_x - along) * (size / (size + thresholds[j]))
-            else:
-                by_v[i, j] = 0
+            along = z * ((z.real * by_x.real + z.imag * by_x.imag) / (square if square > 0 else 1.0))
+            size = math.sqrt(square)
+            by_v[i, j] = along + (by_x - along) * (size / (size + thresholds[j]))

@@ -57,7 +57,7 @@ class Search(Restarted):
     def _run(self, batch: Batch) -> Iterator[tuple[Array, Array, int]]:
         kernels, best, depth = batch.kernels, batch.x, 0
         lowest = kernels.objective(best, batch.y)
-        targets = list(islice(self._targets(batch), self.restarts))
+        targets = list(islice(self.targets(batch), self.restarts))
         for inner, k in self._plan:
             x = restart(kernels, batch.y, best, targets[k - 1], inner)
             objective = kernels.objective(x, batch.y)

@@ -13,7 +13,7 @@ from . import arrays
 from .iteration import inner_run
 from .kernels import Kernels, Map
 from .model import Model
-from .reverse import pull_back
+from .reverse import Tape
 
 if TYPE_CHECKING:
     from .restarted import Restarted
@@ -92,7 +92,10 @@ class _CompiledRun(torch.autograd.Function):
             return *torch.func.vjp(partial(inner_run, kernels, steps=steps), y, x)[1](by_total), None, None
         data, start = _to_array(y), _to_array(x)
         compiled = arrays.kernels_for(kernels.model, data, len(data))
-        gradients = pull_back(compiled, data, start, steps, _to_array(by_total))
+        # The run is repeated, so that a network of n restarts holds p iterates at a time and not np.
+        tape = Tape(data, start, steps)
+        tape.record(compiled, data, start)
+        gradients = tape.pull_back(compiled, _to_array(by_total))
         return *(torch.from_numpy(gradient).to(y) for gradient in gradients), None, None
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from certify.instances.draws import gaussian_matrix
-from certify.stability import baseline
 from certify.stability.assessment import accuracy
-from certify.stability.baseline import FirenetMap
+from certify.stability.baseline import FirenetMap, FirenetReconstruction
 from certify.stability.maps import Reconstruction
 from certify.stability.scenes import default_sampling, default_signal, make_scene
 from solvers import FourierSampling
+from solvers.firenet import gradients
 
 
 def scene_for(A):
@@ -52,15 +52,25 @@ def test_a_good_start_shortens_firenet():
     assert warm.net.restarts <= 2 and judged(warm, scene).error < 0.01
 
 
-def test_recomputing_leaves_the_gradient_unchanged(monkeypatch):
-    pytest.importorskip("torch")
-    scene = scene_for(gaussian_matrix(np.random.default_rng(0), 10, 20))
-    psi, E = Reconstruction(FirenetMap(scene), scene.y, batched=True), 0.1 * np.eye(2, 10)
-    taped = psi.gradients(E)
-    monkeypatch.setattr(baseline, "MOST_TAPED", 0)
-    for recomputed, expected in zip(psi.gradients(E), taped, strict=True):
-        assert expected.any()
-        np.testing.assert_allclose(recomputed, expected, atol=1e-9)
+@pytest.mark.parametrize(
+    "limit", [{}, {"MOST_TAPED": 0}, {"MOST_TAPED": 2**12}, {"MOST_TOGETHER": 0}], ids=str
+)
+@pytest.mark.parametrize(
+    "A",
+    [gaussian_matrix(np.random.default_rng(0), 10, 20), default_sampling((6, 8), np.random.default_rng(0))],
+    ids=["matrix", "mask"],
+)
+def test_the_gradient_of_firenet_matches_differences_under_any_memory_limit(monkeypatch, A, limit):
+    for name, value in limit.items():
+        monkeypatch.setattr(gradients, name, value)
+    scene = scene_for(A)
+    psi = FirenetReconstruction(FirenetMap(scene), scene.y)
+    for count in (3, 1):
+        E, step = 0.01 * np.random.default_rng(count).standard_normal((2, count, psi.dimension))
+        sizes, found = psi.gradients(E)
+        below, at, above = (np.linalg.norm(psi.changes(E + h * step), axis=1) for h in (-1e-6, 0, 1e-6))
+        np.testing.assert_allclose(sizes, at)
+        np.testing.assert_allclose((found * step).sum(axis=1), (above - below) / 2e-6, rtol=1e-4)
 
 
 def test_the_default_mask_gains_nothing_from_a_real_image():

@@ -90,7 +90,7 @@ def test_members_of_a_batch_do_not_meet(case):
     for index in np.ndindex(2, 3):
         assert_allclose(net(y)[index], net(y[index]), rtol=1e-10)
         assert_allclose(net(y, start)[index], net(y[index], start[index]), rtol=1e-10)
-        assert_allclose(net(y, case.x)[index], net(y[index], case.x), rtol=1e-10)
+        assert_allclose(net(y, case.x)[index], net(y[index], case.x), rtol=1e-10, atol=1e-16)
         assert_allclose(net(case.y, start)[index], net(case.y, start[index]), rtol=1e-10)
     assert net(np.zeros((0, 20))).shape == (0, 32)
 

@@ -3,6 +3,7 @@ import pytest
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
+from solvers.firenet import norm
 from solvers.firenet.norm import norm_bound, step_norm
 
 
@@ -21,6 +22,15 @@ def test_small_matrices_get_a_tight_bound(case, form, scale):
 )
 def test_large_ones_are_bounded_from_above(form, spectrum):
     assert 1 <= norm_bound(form(scipy.sparse.diags_array(spectrum, format="csr"))) <= 1.011
+
+
+@pytest.mark.parametrize("phase", [1, 1j])
+@pytest.mark.parametrize("guess", [1, 0.9], ids=["good guess", "low guess"])
+def test_a_large_dense_matrix_gets_a_bound_whatever_lanczos_guesses(monkeypatch, phase, guess):
+    lanczos = norm._lanczos
+    monkeypatch.setattr(norm, "_lanczos", lambda A, steps: guess * lanczos(A, steps))
+    A = np.random.default_rng(0).standard_normal((520, 600))
+    assert 1 <= norm_bound(phase * A) / np.linalg.norm(A, 2) <= 1.001
 
 
 def test_the_exact_norm_is_accepted_and_less_is_not(case):
