@@ -8,7 +8,7 @@ from certify.instances.draws import partial_fourier
 
 from . import families
 from .case import Case
-from .planting import COLUMNS, Planter
+from .planting import COLUMNS, ROWS, Planter
 
 HARD = (
     families.tall,
@@ -54,7 +54,9 @@ def complex_phases(p: Planter) -> Iterator[Case]:
 
 def complex_hard(p: Planter) -> Iterator[Case]:
     """Degenerate cases with complex data."""
-    return _hard(p.over(is_complex=True))
+    p = p.over(is_complex=True)
+    yield from _hard(p)
+    yield p.plant("Aᵀy = 0, though A*y is not").with_rows(np.kron([[1], [1j]], np.eye(ROWS)) / np.sqrt(2))
 
 
 def weighted(p: Planter) -> Iterator[Case]:
@@ -62,7 +64,8 @@ def weighted(p: Planter) -> Iterator[Case]:
     for ratio in (2, 10):
         weights = p.rng.permutation(np.geomspace(1, ratio, COLUMNS))
         yield p.plant(f"weights that span a factor of {ratio}", weights=weights, noise=1)
-    yield p.plant("every weight 3", weights=np.full(COLUMNS, 3.0), noise=1)
+    for weight in (3.0, 0.1):
+        yield p.plant(f"every weight {weight:g}", weights=np.full(COLUMNS, weight), noise=1)
     yield p.plant("weights and columns that span two decades").with_weights(np.geomspace(0.1, 10, COLUMNS))
 
 
@@ -86,6 +89,11 @@ def sparse(p: Planter) -> Iterator[Case]:
 def sparse_complex(p: Planter) -> Iterator[Case]:
     """A as a complex sparse matrix."""
     return (case.but(form="sparse") for case in complex_data(p))
+
+
+def sparse_weighted(p: Planter) -> Iterator[Case]:
+    """A as a sparse matrix, with weights."""
+    return (case.but(form="sparse") for case in weighted(p))
 
 
 def operator(p: Planter) -> Iterator[Case]:

@@ -99,7 +99,10 @@ class InProcess:
                 result = self._invoke(inputs, call)
             except Ended as ended:
                 return ended.reply
-            except (Exception, SystemExit) as error:
+            except BaseException as error:
+                # A panic in a Rust extension is no `Exception`, and its class cannot be imported.
+                if not isinstance(error, Exception | SystemExit) and type(error).__name__ != "PanicException":
+                    raise
                 return Reply("raised", message=f"raised {describe(error)}")
             seconds = time.perf_counter() - start
         modified = [name for name, value in inputs.items() if not _equal(value, given[name])]
@@ -185,10 +188,8 @@ def _as_numbers(result: Any) -> tuple[np.ndarray | None, str]:
     if x.dtype.kind in "iufc":
         return x.astype(complex if x.dtype.kind == "c" else float), ""
     hint = ": return x alone" if isinstance(result, tuple | dict) else ""
-    return (
-        None,
-        f"returned {'None' if result is None else 'a ' + type(result).__name__}, not an array of numbers{hint}",
-    )
+    what = "None" if result is None else f"a value of type {type(result).__name__}"
+    return None, f"returned {what}, not an array of numbers{hint}"
 
 
 class _Watched:

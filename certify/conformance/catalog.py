@@ -59,6 +59,7 @@ _ALL = [
     Check("weights.complex", abilities.weighted_complex, needs=("weights", "complex")),
     Check("sparse.basic", abilities.sparse, needs=("sparse",)),
     Check("sparse.complex", abilities.sparse_complex, needs=("sparse", "complex")),
+    Check("sparse.weights", abilities.sparse_weighted, needs=("sparse", "weights")),
     Check("operators.basic", abilities.operator, needs=("operators",)),
     Check("operators.complex", abilities.operator_complex, needs=("operators", "complex")),
     Check("operators.weights", abilities.operator_weighted, needs=("operators", "weights")),

@@ -22,6 +22,8 @@ from .judge import WRONG, Outcome, Trial, judge
 from .rivals import LEFT_OVER, distance_from_solving, explains, has_ridge, slips
 
 SHAPES = ((10, 31), (17, 47), (13, 22), (15, 38))
+FIRST_STEP, LAST_STEP = 64.0, 1.01  # the factors by which a bisection moves the parameter
+EXACT_FIT = 0.01  # a residual below this share of ‖y‖ says too little about the parameter
 RIDGE = "adds a ridge term μ‖z‖², as the elastic net does"
 STOPS_EARLY = "seems to stop early: on ordinary cases it gets only part of the way to the minimiser"
 
@@ -77,7 +79,7 @@ class Doctor:
         )
         if not plain:
             return "", None
-        factors = [implied_parameter(case.problem, x) / case.problem.parameter for case, x, _ in plain]
+        factors = [self._implied_factor(case, x) for case, x, _ in plain]
         fits = []
         for words, translation in conventions(plain[0].case.problem, factors):
             if (remaining := self._error_left(plain, translation)) <= self.claims.tol:
@@ -85,6 +87,19 @@ class Doctor:
             fits.append((remaining, words, translation))
         remaining, words, translation = min(fits, key=lambda fit: fit[0])
         return (words, translation) if remaining < math.inf else ("", None)
+
+    def _implied_factor(self, case: Case, x: np.ndarray | None) -> float:
+        """By how much the solver multiplies its parameter, or 0 if that cannot be seen.
+
+        Zero and an exact fit each answer a whole range of parameters, so bisect for an answer between them.
+        """
+        problem, call, step = case.problem, case.call(), FIRST_STEP
+        while x is not None and step > LAST_STEP:
+            if x.any() and norm(problem.residual(x)) > EXACT_FIT * norm(problem.y):
+                return implied_parameter(problem, x) / call.parameter
+            call = replace(call, parameter=call.parameter * (step if x.any() else 1 / step))
+            x, step = judge(case, self.solver(call), self.claims.tol).x, step**0.5
+        return 0.0
 
     def _error_left(self, plain: Sequence[WrongAnswer], translation: Translation) -> float:
         """The largest error once the parameter is translated, or infinity unless that explains each error."""

@@ -3,6 +3,7 @@
 import os
 import pickle
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -120,7 +121,7 @@ class Child:
         self._drain.join(1)
         lines = [line.decode(errors="replace").strip() for line in list(self._printed)]
         # faulthandler lists the innermost frame first.
-        place = next((line for line in lines if line.startswith("File ") and "/certify/" not in line), "")
+        place = next((line for line in lines if re.match('File "[^<]', line) and "/certify/" not in line), "")
         return Reply("died", message=f"{message}: {place}" if place else message)
 
 

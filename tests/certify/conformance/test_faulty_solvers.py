@@ -215,6 +215,41 @@ def last_row_forgotten(A, y, lam):
     return lasso(A[:-1], y[:-1], lam)
 
 
+@fault("basic.gaussian", outcome="crashed")
+def rust_panic(A, y, lam):
+    raise type("PanicException", (BaseException,), {})("index out of bounds")
+
+
+@fault("basic.gaussian", "solves the problem at 100λ")
+def lambda_in_per_cent(A, y, lam):
+    return lasso(A, y, 100 * lam)
+
+
+@fault("basic.gaussian", "solves the problem at 1.73λ", "joint")
+def lambda_times_root_of_group_size(A, Y, lam):
+    return joint(A, Y, lam * Y.shape[1] ** 0.5)
+
+
+@fault("weights.basic", weights=True)
+def shortcut_to_zero_forgets_the_weights(A, y, lam, weights=None):
+    return lasso(A, y, lam, weights) * (lam < 2 * abs(A.T @ y).max())
+
+
+@fault("complex.degenerate", complex=True)
+def shortcut_to_zero_forgets_a_conjugate(A, y, lam):
+    return lasso(A, y, lam) * (lam < 2 * abs(A.T @ y).max())
+
+
+@fault("sparse.weights", weights=True, sparse=True)
+def sparse_branch_forgets_the_weights(A, y, lam, weights=None):
+    return lasso(A, y, lam, weights if isinstance(A, np.ndarray) else None)
+
+
+@fault("basic.gaussian", "solves the problem at 0.1λ", "sr-lasso")
+def lambda_so_small_that_the_fit_is_exact(A, y, lam):
+    return sr_lasso(A, y, lam / 10)
+
+
 @fault("shape.one-column", outcome="crashed")
 def squeezed(A, y, lam):
     return lasso(A.squeeze(), y, lam)
