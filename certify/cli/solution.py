@@ -11,8 +11,7 @@ from ._shared import FAILED, UNDECIDED, json_option, print_findings, print_json
 from .solver import PROBLEMS, TOL
 
 REQUIRED = ("A", "y", "parameter", "x")
-# What the parameter may be called in a file, apart from `parameter`.
-NAMES = {"qcbp": ("eta",), "penalised": ("lam", "lambda")}
+ARRAYS = ("A", "y", "x", "weights", "dual")
 
 
 @click.command("solution")
@@ -58,6 +57,10 @@ def command(
     if as_json:
         print_json(results.stored() | plain(assessment))
     else:
+        weighted = "with weights" if "weights" in data else "without weights"
+        click.echo(
+            f"problem        {kind} at {'η' if kind == 'qcbp' else 'λ'} = {stated.parameter:g}, {weighted}"
+        )
         click.echo(f"objective      {assessment.objective:.10g}")
         click.echo("optimum        between {:.10g} and {:.10g}".format(*assessment.optimum))
         click.echo("suboptimality  between {:.3g} and {:.3g}".format(*assessment.suboptimality))
@@ -75,30 +78,41 @@ def _stored_problem(file: str | None) -> str:
     from certify.files import read_variables
 
     name = read_variables(file, (), ["problem"]).get("problem") if file else None
-    if not isinstance(name, str) or name not in PROBLEMS.choices:
+    if not isinstance(name, str) or name.lower() not in PROBLEMS.choices:
         raise click.UsageError(f"say which problem x should solve: --problem {'|'.join(PROBLEMS.choices)}")
-    return name
+    return name.lower()
 
 
 def _gather(file: str | None, kind: str, given: dict[str, Any]) -> dict[str, Any]:
     """The data from the options, and the rest from the file."""
-    from certify.files import read_array, read_variables
+    from certify.files import list_variables, read_array, read_variables
+    from solvers.inputs import is_sparse
 
-    data = {
-        name: v if name == "parameter" else read_array(v, sparse=name == "A") for name, v in given.items()
-    }
-    aliases = NAMES.get(kind, NAMES["penalised"])
+    data = {name: v if name == "parameter" else read_array(v, sparse=True) for name, v in given.items()}
     if file:
-        wanted = [name for name in (*REQUIRED, "weights", "dual") if name not in data]
-        stored = read_variables(file, (), [*wanted, *aliases], sparse=True)
-        stored = {
-            name: v.toarray() if name != "A" and hasattr(v, "toarray") else v for name, v in stored.items()
-        }
-        if names := [name for name in ("parameter", *aliases) if name in stored]:
-            stored["parameter"] = stored[names[0]]
-        data = stored | data
+        data |= read_variables(file, (), [name for name in ARRAYS if name not in data], sparse=True)
+        if "parameter" not in data:
+            data |= _stored_parameter(file, kind)
     if missing := [name for name in REQUIRED if name not in data]:
         options = ", ".join("--parameter" if name == "parameter" else f"-{name}" for name in missing)
-        held = f"{file} does not hold {', '.join(missing)}" if file else "no FILE was given"
-        raise ValueError(f"{held}; supply {options}")
-    return data
+        if not file:
+            raise ValueError(f"no FILE was given; supply {options}")
+        held = ", ".join(repr(name[:64]) for name in list_variables(file)[:30]) or "one array without a name"
+        hint = "" if missing == ["parameter"] else ", each array as FILE or FILE:variable"
+        raise ValueError(
+            f"{file} does not hold {', '.join(missing)}; supply {options}{hint}. It holds {held}"
+        )
+    return {name: v.toarray() if name != "A" and is_sparse(v) else v for name, v in data.items()}
+
+
+def _stored_parameter(file: str, kind: str) -> dict[str, float]:
+    """The parameter, if the file holds it. Two names for it must agree."""
+    from certify.files import read_variables
+    from solvers.inputs import as_parameter
+
+    names = ("parameter", "eta") if kind == "qcbp" else ("parameter", "lam", "lambda")
+    stored = {name: as_parameter(v, name) for name, v in read_variables(file, (), names).items()}
+    if len(set(stored.values())) > 1:
+        both = " and ".join(f"{name} = {value!r}" for name, value in stored.items())
+        raise ValueError(f"{file} holds {both}; say which is meant with --parameter")
+    return {"parameter": stored.popitem()[1]} if stored else {}

@@ -66,9 +66,13 @@ def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None 
                     upper = optimum_at_most(problem, best.x, best.dual)
     bracket = suboptimality(problem, low, upper), suboptimality(problem, high, lower)
     error = max(bracket[0], outside)
-    if error > tol and isinstance(problem.A, np.ndarray) and problem.A.size <= DENSE_ENTRIES:
-        causes += causes_of_one(problem, x, error)
+    if error > tol and math.prod(problem.A.shape) <= DENSE_ENTRIES:
+        causes += causes_of_one(altered(problem, A=_entries(problem)), x, error)
     return Assessment(problem.objective(x), outside, (lower, upper), bracket, relaxed, tuple(causes))
+
+
+def _entries(problem: Problem) -> np.ndarray:
+    return problem.A if isinstance(problem.A, np.ndarray) else problem.A.toarray()
 
 
 def _require_moderate(problem: Problem, x: np.ndarray) -> None:
@@ -111,8 +115,7 @@ def _objective_of_feasible(problem: Problem, x: np.ndarray) -> float:
     if miss > 10 * FEASIBILITY * norm(problem.y) or m > n or m * n > DENSE_ENTRIES:
         return math.inf
     # With independent rows, A has a right inverse, and a step no longer than its norm times `miss` is enough.
-    A = problem.A if isinstance(problem.A, np.ndarray) else problem.A.toarray()
-    inverse, factor = left_inverse(A.conj().T)
+    inverse, factor = left_inverse(_entries(problem).conj().T)
     return float(up(value + factor * norm_bound(inverse) * miss * norms(problem.weights), 5))
 
 

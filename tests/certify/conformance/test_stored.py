@@ -57,7 +57,10 @@ def test_a_mat_file_with_rows_and_a_sparse_matrix(judge):
     assert result.exit_code == 0
     low, high = json.loads(result.stdout)["optimum"]
     assert low <= p.objective(case.minimiser) <= high
-    assert judge(f"answer.mat --problem lasso --lam {3 * p.lam}").exit_code == 1
+    result = judge(f"answer.mat --problem lasso --lam {p.lam / 2}")
+    assert result.exit_code == 1
+    assert "without weights" in result.stdout
+    assert "solves the problem at 2λ" in result.stdout
 
 
 @pytest.mark.parametrize(("factor", "words"), [(2, "at 2λ, as if"), (1.3, "at 1.3λ"), (1 / 28, "at λ/(2m)")])
@@ -94,11 +97,13 @@ def test_an_infeasible_problem_is_named(judge):
     ("changes", "cause"),
     [
         ({"x": None}, "does not hold x; supply -x"),
+        ({"y": None, "b": [1, 2]}, "It holds 'A', 'x', 'lam', 'problem', 'b'"),
+        ({"parameter": 3}, "holds parameter = 3.0 and lam = 2.0"),
         ({"x": [1, 2, 3]}, "x has shape (3,)"),
         ({"x": [np.nan, 0]}, "NaN"),
         ({"x": [1e300, 0]}, "overflows"),
         ({"y": [1e-200, 0]}, "rescale"),
-        ({"lam": -1}, "lam must be positive"),
+        ({"lam": 0}, "lam must be positive"),
         ({"A": "text"}, "A must hold numbers"),
         ({"problem": None}, "say which problem"),
     ],
