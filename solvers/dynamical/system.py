@@ -36,9 +36,14 @@ def dense(A: Matrix) -> np.ndarray:
 
 def as_sites(sites: ArrayLike, states: int) -> np.ndarray:
     """Indices from 0, given as such or as a Boolean mask. A site may be repeated."""
-    given = np.asarray(sorted(sites) if isinstance(sites, set | frozenset) else sites).ravel()
+    given = np.asarray(sorted(sites) if isinstance(sites, set | frozenset) else sites)
     if given.dtype == bool:
-        given = np.flatnonzero(as_vector(given, "a mask of sites", states, "states"))
+        given = np.flatnonzero(as_vector(given.ravel(), "a mask of sites", states, "states"))
+    elif given.size == states > 2 and np.isin(given, (0, 1)).all():
+        raise ValueError("sites has a 0 or 1 for every state; if it is a mask, make it Boolean")
+    elif given.squeeze().ndim > 1:
+        raise ValueError(f"sites must be a list of indices into the state, but has shape {given.shape}")
+    given = given.ravel()
     if given.size == 0:
         raise ValueError("sites is empty")
     if given.dtype.kind not in "iuf" or (given != np.round(given)).any():
@@ -85,4 +90,9 @@ def observed(A: Matrix, sites: np.ndarray, X: np.ndarray, steps: int) -> np.ndar
 def sample_state(A: Matrix, sites: ArrayLike, x: ArrayLike, steps: int) -> np.ndarray:
     """The samples of the initial state x: row k holds (Aᵏx)[sites], for k = 0, …, steps − 1."""
     A = as_dynamics(A)
-    return observed(A, as_sites(sites, A.shape[0]), as_vector(x, "x", A.shape[0], "states"), as_steps(steps))
+    sites, x = as_sites(sites, A.shape[0]), as_vector(x, "x", A.shape[0], "states")
+    with np.errstate(all="ignore"):
+        samples = observed(A, sites, x, as_steps(steps))
+    if not (finite := np.isfinite(samples).all(axis=1)).all():
+        raise ValueError(f"the state overflows at step {finite.argmin()}; rescale it, or take fewer steps")
+    return samples
