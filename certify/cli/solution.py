@@ -57,7 +57,7 @@ def command(
     if as_json:
         print_json(results.stored() | plain(assessment))
     else:
-        weighted = "with weights" if "weights" in data else "without weights"
+        weighted = "with weights" if (stated.weights != 1).any() else "without weights"
         click.echo(
             f"problem        {kind} at {'η' if kind == 'qcbp' else 'λ'} = {stated.parameter:g}, {weighted}"
         )

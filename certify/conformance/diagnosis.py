@@ -198,9 +198,14 @@ def _multiple(minimiser: np.ndarray, x: np.ndarray) -> float:
 
 def causes_of_one(problem: Problem, x: np.ndarray, error: float) -> list[str]:
     """What one stored answer shows, with no solver to ask."""
-    if found := slips(problem, x, error):
-        return found[:1]
+    if found := slips(problem, x, error)[:1] or at_another_parameter(problem, x, error):
+        return found
+    return [RIDGE] if has_ridge(problem, x, error) else []
+
+
+def at_another_parameter(problem: Problem, x: np.ndarray, error: float) -> list[str]:
+    """The parameter at which x is right, in words, if there is one. A may be sparse, and of any size."""
     implied = implied_parameter(problem, x)
     if implied and explains(distance_from_solving(altered(problem, parameter=implied), x), error):
         return [solves_at_value(problem, implied)]
-    return [RIDGE] if has_ridge(problem, x, error) else []
+    return []

@@ -20,7 +20,7 @@ from .bracket import (
 )
 from .case import altered
 from .check import check_tol
-from .diagnosis import causes_of_one
+from .diagnosis import at_another_parameter, causes_of_one
 from .rivals import duals_from
 
 MAGNITUDES = (1e-60, 1e60)  # within these, no square or product of the data overflows or underflows
@@ -68,6 +68,8 @@ def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None 
     error = max(bracket[0], outside)
     if error > tol and math.prod(problem.A.shape) <= DENSE_ENTRIES:
         causes += causes_of_one(altered(problem, A=_entries(problem)), x, error)
+    elif error > tol:
+        causes += at_another_parameter(problem, x, error)
     return Assessment(problem.objective(x), outside, (lower, upper), bracket, relaxed, tuple(causes))
 
 

@@ -77,6 +77,13 @@ def test_another_convention_is_named(judge, factor, words):
     assert f"Diagnosis: solves the problem {words}" in result.stdout
 
 
+def test_a_convention_is_named_where_the_matrix_is_too_large_to_make_dense():
+    y = np.linspace(-3, 3, 10_000)
+    problem = PROBLEMS["lasso"](scipy.sparse.eye_array(len(y)), y, 1.0)
+    (cause,) = assess(problem, np.sign(y) * np.maximum(abs(y) - 1, 0), 1e-4).diagnosis
+    assert "at 2λ" in cause
+
+
 def test_an_infeasible_point_fails_though_its_objective_is_low(judge):
     case = planted("qcbp")
     np.savez("answer.npz", A=case.problem.A, y=case.problem.y, x=0.9 * case.minimiser, eta=case.problem.eta)
