@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..inputs import Matrix, is_sparse
+from ..problems import norm
 from .system import dense, flushed, observed, sampling_rows
 
 JITTER = 2.0**-45  # 128 times the spacing of doubles
@@ -49,7 +50,7 @@ class Factored:
         else:
             both = _by_rows(self.A, sites, samples / growth ** np.arange(steps)[:, None])
             self.R, self.projected = both[:n, :n], both[:n, n]
-            self.unexplained = length(both[n:, n])
+            self.unexplained = norm(both[n:, n])
         self.finite = bool(np.isfinite(self.R).all()) and (samples is None or 1e-300 < last < 1e300)
         values = np.linalg.svd(self.R, compute_uv=False) if self.finite else [math.inf]
         self.largest, self.smallest = float(values[0]), float(values[-1]) if len(values) == n else 0.0
@@ -93,11 +94,6 @@ class Factored:
     def weakest(self) -> np.ndarray:
         """The unit state with the smallest samples."""
         return np.linalg.svd(self.R)[2][-1].conj()
-
-
-def length(values: np.ndarray) -> float:
-    """The 2-norm, whose squares neither overflow nor underflow."""
-    return float(np.hypot.reduce(np.abs(values), axis=None, initial=0.0))
 
 
 @quietly

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..inputs import Matrix, as_array, as_parameter
-from .frame import Factored, Frame, growth_rate, length, quietly
+from ..problems import norm
+from .frame import Factored, Frame, growth_rate, quietly
 from .layout import Layout, describe_direction, judge_layout
 from .system import as_dynamics, as_sites, as_steps, observed
 
@@ -67,11 +68,11 @@ def recover_state(A: Matrix, sites: ArrayLike, samples: ArrayLike) -> Recovery:
     best, x = min(
         ((f, np.linalg.solve(f.R, f.projected)) for f in usable), key=lambda pair: _likely_error(*pair)
     )
-    clear, blur = best.smallest - best.margin, best.margin * length(x)
+    clear, blur = best.smallest - best.margin, best.margin * norm(x)
     return Recovery(
         x,
         best.frame,
-        residual=length(observed(A, sites, x, steps) - y),
+        residual=norm(observed(A, sites, x, steps) - y),
         rounding=blur / (clear - best.margin),
         _gain=float(1 / (clear * best.least_divisor)),
         _least_noise=(best.unexplained - 2 * blur) * best.least_divisor,
@@ -80,7 +81,7 @@ def recover_state(A: Matrix, sites: ArrayLike, samples: ArrayLike) -> Recovery:
 
 def _likely_error(factored: Factored, x: np.ndarray) -> float:
     """Scaling helps against rounding but can magnify noise, which the residual then shows."""
-    return (factored.unexplained + factored.margin * length(x)) / factored.smallest
+    return (factored.unexplained + factored.margin * norm(x)) / factored.smallest
 
 
 def _as_samples(samples: ArrayLike, count: int) -> np.ndarray:
