@@ -33,13 +33,12 @@ def solve_path(problem: Problem, parameters: ArrayLike, tol: float = 1e-6) -> li
         raise ValueError(f"parameters must be a list of numbers, but has shape {values.shape}")
     order = np.argsort(-values)
     steps = [problem.at(value) for value in values[order].tolist()]
-    found = (
-        _operator_path(steps, tol) if is_operator(problem.A) else _matrix_path(steps, stored(problem.A), tol)
-    )
+    found = (_operator_path if is_operator(problem.A) else _matrix_path)(steps, tol) if steps else []
     return [found[place] for place in np.argsort(order)]
 
 
-def _matrix_path(steps: list[Problem], A: Stored, tol: float) -> list[Solution]:
+def _matrix_path(steps: list[Problem], tol: float) -> list[Solution]:
+    A = stored(steps[0].A)
     found: list[Solution] = []
     while rest := steps[len(found) :]:
         start = _usable(rest[0], found[-1]) if found else None

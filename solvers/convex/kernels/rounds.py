@@ -16,7 +16,7 @@ LEAST_THRESHOLD = 1e-20  # below this the problem is infeasible, or beyond this 
 CROWDED = 0.9  # the share of m past which a real support is left to pivoting
 LARGEST_SPARSE_GRAM = 5000
 MOST_ROUNDS = 200
-MOST_IDLE = 6  # rounds that find no violated column
+MOST_IDLE = 6  # rounds that find no violated column, once μ has arrived
 
 
 @kernel
@@ -88,7 +88,7 @@ def solve_level(
         accuracy = finest
         if violators > support / 10 + 5 and left > 0 and not crowded:
             accuracy = 0.3 if top > 2 * (mu if fragile else aim) else max(finest, 0.02)
-        if violators == 0 and rounds:
+        if violators == 0 and rounds and aim > mu / 2:
             idle, finest = idle + 1, max(finest / 10, 1e-14)
         # Near a full support, following the path takes fewer pivots than a leap.
         fall = 0.25 if crowded and support < A.m and top > 1.001 * mu else 0.1 if fragile else STAGE

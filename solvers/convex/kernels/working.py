@@ -33,15 +33,11 @@ class Working(NamedTuple):
 
 @allocating
 def empty_set(A: Source, room: int, length: int, with_gram: bool) -> Working:
-    stored, side = (
-        0 if A.layout == COMPRESSED else room * A.width,
-        (room * A.width + 3) // 4 * 4 if with_gram else 0,
-    )
+    stored = 0 if A.layout == COMPRESSED else room * A.width
+    side = (room * A.width + 3) // 4 * 4 if with_gram else 0
     buffer = large_buffer(stored * length + side * side)
-    columns, gram = (
-        buffer[: stored * length].reshape(stored, length),
-        buffer[stored * length :].reshape(side, side),
-    )
+    columns = buffer[: stored * length].reshape(stored, length)
+    gram = buffer[stored * length :].reshape(side, side)
     return Working(np.empty(room, np.intp), np.empty(room), columns, gram)
 
 

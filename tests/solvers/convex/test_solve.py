@@ -77,6 +77,14 @@ def test_a_support_as_large_as_the_number_of_rows(planted, certified, pose, para
 
 
 @compiled_only
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shape", [(31, 120), (30, 40)])
+def test_joint_pursuit_sheds_false_rows_on_its_way_to_zero_residual(planted, shape, seed):
+    A, Y, X = planted(*shape, sides=(2,), noise=0, seed=seed)
+    np.testing.assert_allclose(solve(JointQCBP(A, Y, 0), tol=1e-10).x, X, rtol=1e-9, atol=0)
+
+
+@compiled_only
 def test_coherent_columns(planted, certified):
     A, y, _ = planted(320, 400)
     problem = Lasso(np.cumsum(A, axis=1), y, 0.2)
