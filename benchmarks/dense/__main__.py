@@ -1,7 +1,6 @@
 """python -m benchmarks.dense [--write] [--adelie PYTHON] [--only TEXT]"""
 
 import argparse
-import math
 import os
 import statistics
 import tempfile
@@ -23,7 +22,7 @@ from .peers import race
 from .race import ACCURACY, Cell
 
 NAMES = {"lasso": "LASSO", "qcbp": "QCBP", "sr-lasso": "SR-LASSO", "joint": "ℓ2,1"}
-PATIENCE = 4.0  # seconds that a peer may take on one run
+PATIENCE = 2.0  # seconds that a peer may take on one run
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -57,16 +56,17 @@ def race_table(adelie: str | None, only: str) -> str:
     for name, data in CASES.items():
         for cell in cells(*data()) if only in name else []:
             seconds, times = our_time(cell), race(cell, adelie, PATIENCE)
-            peer = min(times, key=times.__getitem__, default="")
-            versus = ["none finished" if times else "none takes it", ""]
-            if peer and math.isfinite(times[peer]):
-                ratios.append(times[peer] / seconds)
-                versus = [f"{peer} {milliseconds(times[peer])}", f"{ratios[-1]:.1f}×"]
+            versus = ["not raced", ""]
+            if times:
+                peer = min(times, key=times.__getitem__)
+                ratios.append(times[peer].seconds / seconds)
+                over = "> " if times[peer].dropped else ""
+                versus = [f"{peer} {over}{milliseconds(times[peer].seconds)}", f"{over}{ratios[-1]:.2f}×"]
             rows.append([name, NAMES[cell.kind], milliseconds(seconds), *versus, f"{extra_memory(cell):.2f}"])
     header = ["case", "problem", "`solve`, ms", "fastest peer, ms", "speed-up", "extra memory / A"]
     summary = (
-        f"Over the {len(ratios)} cells that a peer finished, the geometric mean of the speed-up is "
-        f"{statistics.geometric_mean(ratios):.1f}× and the least is {min(ratios):.1f}×."
+        f"Over the {len(ratios)} cells raced, the geometric mean of the speed-up is "
+        f"{statistics.geometric_mean(ratios):.1f}× and the least is {min(ratios):.2f}×."
         f"{'' if adelie else ' adelie was not run.'}"
     )
     peers = machine("scikit-learn", "celer", "skglm", "spams-bin", "spgl1", "pyproximal", "cvxpy")

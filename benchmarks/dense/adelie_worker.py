@@ -1,8 +1,9 @@
 """Time adelie on one cell. It needs an older NumPy, so this runs under another interpreter.
 
-Arguments: a folder that holds the cell, and the seconds to beat. Prints adelie's seconds.
+Arguments: a folder that holds the cell, and the seconds to beat. Prints adelie's `Timing`.
 """
 
+import json
 import logging
 import sys
 from pathlib import Path
@@ -47,5 +48,6 @@ if __name__ == "__main__":
     stored = np.load(folder / "cell.npz")
     A = stored["A"] if "A" in stored else scipy.sparse.csc_matrix(scipy.sparse.load_npz(folder / "A.npz"))
     cell = Cell("lasso", A, stored["y"], float(stored["parameter"]), float(stored["optimum"]))
-    seconds = tuned_time(cell, prepared(cell, 4), to_beat)
-    print(min(seconds, tuned_time(cell, prepared(cell, 8), min(seconds, to_beat))))
+    first = tuned_time(cell, prepared(cell, 4), to_beat)
+    second = tuned_time(cell, prepared(cell, 8), to_beat if first.dropped else min(first.seconds, to_beat))
+    print(json.dumps(min(first, second)))

@@ -1,6 +1,7 @@
 """The public solvers, each in its own convention. Putting A into the form a peer likes is not timed."""
 
 import contextlib
+import json
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ import spams
 import spgl1
 from skglm.experimental import SqrtLasso
 
-from .race import Cell, Run, tuned_time
+from .race import Cell, Run, Timing, tuned_time
 
 MOST_ITERATIONS = 3000
 SPAMS_MOST_ENTRIES = 4_000_000  # past this it takes seconds, and is far behind
@@ -122,7 +123,7 @@ def _entrants(cell: Cell) -> Iterator[tuple[str, Callable[[Cell], Run]]]:
         )
 
 
-def _adelie(cell: Cell, interpreter: str, to_beat: float) -> float:
+def _adelie(cell: Cell, interpreter: str, to_beat: float) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         arrays = {"y": cell.y, "parameter": cell.parameter, "optimum": cell.optimum}
         if scipy.sparse.issparse(cell.A):
@@ -131,14 +132,18 @@ def _adelie(cell: Cell, interpreter: str, to_beat: float) -> float:
             arrays["A"] = cell.A
         np.savez(Path(folder, "cell.npz"), **arrays)
         command = [interpreter, "-m", f"{__package__}.adelie_worker", folder, str(to_beat)]
-        return float(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
+        return Timing(*json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
 
 
-def race(cell: Cell, adelie: str | None, patience: float) -> dict[str, float]:
-    """Each peer's seconds; infinity if it fell behind another peer, or took over `patience`, before it arrived."""
-    times: dict[str, float] = {}
+def race(cell: Cell, adelie: str | None, patience: float) -> dict[str, Timing]:
+    """Each peer in turn, against the best so far or `patience` seconds."""
+    times: dict[str, Timing] = {}
+
+    def to_beat() -> float:
+        return min([patience] + [timing.seconds for timing in times.values() if not timing.dropped])
+
     for name, prepare in _entrants(cell):
-        times[name] = tuned_time(cell, prepare(cell), min([patience, *times.values()]))
+        times[name] = tuned_time(cell, prepare(cell), to_beat())
     if adelie and cell.kind == "lasso":
-        times["adelie"] = _adelie(cell, adelie, min([patience, *times.values()]))
+        times["adelie"] = _adelie(cell, adelie, to_beat())
     return times

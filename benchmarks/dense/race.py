@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,16 +48,25 @@ def row_sizes(x: np.ndarray) -> np.ndarray:
 Run = Callable[[float], np.ndarray]  # a peer, ready to solve one cell at any tolerance
 
 
-def tuned_time(cell: Cell, run: Run, to_beat: float) -> float:
-    """Seconds at the loosest tolerance that is accepted, or infinity once the peer is well behind `to_beat`."""
+class Timing(NamedTuple):
+    """A peer that was dropped never arrived, and its seconds are a lower bound. `min` prefers one that arrived."""
+
+    dropped: bool
+    seconds: float
+
+
+def tuned_time(cell: Cell, run: Run, to_beat: float) -> Timing:
+    """The time at the loosest tolerance that is accepted, unless the peer falls well behind `to_beat` first."""
+    limit = 1.5 * to_beat + 0.01
     for tolerance in TOLERANCES:
         x, seconds = _timed(run, tolerance)
         if cell.accepts(x):
-            repeats = min(200, math.ceil(0.2 / seconds)) if seconds < min(1.5 * to_beat + 0.01, 1) else 0
-            return min([seconds] + [_timed(run, tolerance)[1] for _ in range(repeats)])
-        if seconds > 1.5 * to_beat + 0.01 and tolerance < TOLERANCES[0]:  # the first call may have compiled
+            is_first = tolerance == TOLERANCES[0]  # that call may have compiled
+            repeats = min(200, math.ceil(0.2 / seconds)) if seconds < min(limit, 1) or is_first else 0
+            return Timing(False, min([seconds] + [_timed(run, tolerance)[1] for _ in range(repeats)]))
+        if seconds > limit and tolerance < TOLERANCES[0]:
             break
-    return math.inf
+    return Timing(True, seconds)
 
 
 def _timed(run: Run, tolerance: float) -> tuple[np.ndarray, float]:
