@@ -34,14 +34,19 @@ class Answer:
         if not self.exact:
             price = math.sqrt(inner(state.dual, state.dual)) / state.step
             self.upper = fit.objective(state.penalty + price * max(misfit - fit.eta, 0.0), 0.0)
-        gap = 1 - self.lower / self.upper if self.upper else 1.0
-        self.gap = max(gap, 0.0) if self.exact else abs(gap)
         self._misfit = misfit
+
+    @property
+    def gap(self) -> float:
+        gap = 1 - self.lower / self.upper if self.upper else 1.0
+        return max(gap, 0.0) if self.exact else abs(gap)
 
     def is_clear_of(self, tol: float) -> bool:
         """Whether rounding could not carry a fresh measurement of the gap to the other side of `tol`."""
         fit = self.state.fit
         if not 1e-290 < self.upper * fit.objective_unit < 1e290:
+            return False
+        if fit.has_room and (fit.eta < 1e-5 * fit.size or self.stretch > 2):  # `entry` has lost digits
             return False
         noise = fit.objective(0.0, self._misfit + ROUNDING * fit.size) - fit.objective(0.0, self._misfit)
         noise += ROUNDING * fit.size * self.multiple * math.sqrt(inner(self.state.dual, self.state.dual))
@@ -51,6 +56,10 @@ class Answer:
         """In the caller's units. If the repair fails, x is infeasible, so only an `exact` gap can be believed."""
         state, fit = self.state, self.state.fit
         point = state.p if self.exact else self._repaired()
+        if not self.exact and state.Q.orthonormal and not fit.floor:  # then the repair cannot fail
+            floats = point.view(float).reshape(*point.shape, -1)
+            squares = sum(part * part for row in floats for part in row.T)
+            self.upper, self.exact = fit.objective(inner(np.sqrt(squares), fit.weights), 0.0), True
         x = (point.view(float) * (self.stretch * fit.x_unit)).view(point.dtype)
         dual = fit.dual(state.dual, state.t) * (self.multiple * fit.dual_unit)
         return Solution(
