@@ -70,17 +70,31 @@ def several_inputs() -> str:
 
     rows, points, fresh = [], square(51), square(120)
     solve(ShallowFit(square(3), wave(square(3)), 1e-2))
-    for name, f, gammas in (
-        ("cos(10x₁x₂)·exp(−2‖x‖²)", wave, (0, 5)),
-        ("‖x − (0.1, 0.1)‖", cone, (0, 0.01, 1)),
+    for name, f, penalties in (
+        ("cos(10x₁x₂)·exp(−2‖x‖²)", wave, ((0, "log"), (5, "log"), (5, "blend"), (20, "log"))),
+        ("‖x − (0.1, 0.1)‖", cone, ((0, "log"), (0.01, "log"), (1, "log"))),
     ):
-        for gamma in gammas:
-            s, seconds = timed(partial(solve, ShallowFit(points, f(points), 1e-5, gamma)))
+        for gamma, penalty in penalties:
+            s, seconds = timed(partial(solve, ShallowFit(points, f(points), 1e-5, gamma, penalty)))
             errors = f"{rms(s.dual):.5f}", f"{rms(s.x(fresh) - f(fresh)):.5f}"
-            rows.append((name, f"log, γ = {gamma}" if gamma else "ℓ1", s.x.width, *errors, f"{seconds:.1f}"))
+            rows.append(
+                (name, f"{penalty}, γ = {gamma}" if gamma else "ℓ1", s.x.width, *errors, f"{seconds:.1f}")
+            )
     return table(
         ("target", "penalty", "nodes", "error on the data", "error on a finer grid", "seconds"), rows
     )
+
+
+def many_inputs() -> str:
+    rows, rng = [], np.random.default_rng(0)
+    for inputs in (10, 20, 50):
+        points, fresh = rng.uniform(-1, 1, (2, 1000, inputs))
+        values, wanted = (np.sin(2 * x[:, 0]) + np.abs(x[:, 1] - x[:, 2]) for x in (points, fresh))
+        values += 0.05 * rng.standard_normal(len(values))
+        for name in ("log, γ = 1", "ℓ1"):
+            s, seconds = timed(partial(solve, ShallowFit(points, values, 1e-3, *PENALTIES[name])))
+            rows.append((inputs, name, s.x.width, f"{rms(s.x(fresh) - wanted):.3f}", f"{seconds:.1f}"))
+    return table(("inputs", "penalty", "nodes", "error on fresh points", "seconds"), rows)
 
 
 if __name__ == "__main__":
@@ -88,3 +102,4 @@ if __name__ == "__main__":
     publish("shallow", "figure-1", accuracy())
     publish("shallow", "cvxpy", against_cvxpy())
     publish("shallow", "inputs", several_inputs())
+    publish("shallow", "many", many_inputs())

@@ -1,6 +1,7 @@
 """Several inputs. Sums run over all points, and the supremum of |p| is searched for."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from .data import Data
 from .network import BLOCK, Network, blocks, lengths, unit
 
 TOUCHING = 1e-12  # as a share of the length of a node in local coordinates
-# Random starts, and steps for each of up to 12 coordinates.
-# A larger search runs only when the smaller ones find nothing.
-SEARCHES = ((32, 3), (64, 12), (512, 40), (4096, 40))
 FULL_SEARCH = 25_000  # points × (inputs + 1)², past which the larger searches have fewer starts
 
 
 class Cloud(Data):
     supremum = "searched"
+    # Random starts, and exact steps for each of up to 12 coordinates.
+    # A larger search runs only when the smaller ones find nothing.
+    searches: ClassVar[tuple[tuple[int, int], ...]] = ((32, 3), (64, 12), (512, 40), (4096, 40))
 
     def __init__(self, points: np.ndarray, values: np.ndarray, seed: int) -> None:
         super().__init__(points, values)
@@ -62,20 +63,22 @@ class Cloud(Data):
             conflicts += (Z > TOUCHING).astype(np.float32).T @ (Z < -TOUCHING).astype(np.float32)
         return conflicts + conflicts.T == 0
 
-    def peaks(self, residual: np.ndarray, network: Network, level: float) -> tuple[np.ndarray, np.ndarray]:
+    def peaks(
+        self, residual: np.ndarray, network: Network, level: float, allowance: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Climbs from the network's nodes, the best peaks of the last search, and random planes."""
         terms = self.mass * residual * self._sizes
         nodes = np.vstack([network.nodes, self._known[0]])
         signs = np.concatenate([-np.sign(network.weights), self._known[1]])
-        for count, steps in SEARCHES:
+        for count, steps in self.searches:
             starts = self._random_nodes(
                 min(count, max(64, count * FULL_SEARCH // (self.X.size * nodes.shape[1])))
             )
             nodes = np.vstack([nodes, starts])
             signs = np.append(signs, np.where(self.dual(residual, self.local(starts)) < 0, -1.0, 1.0))
-            heights = climb(self._directions, terms, nodes, signs, steps * min(nodes.shape[1], 12))
+            heights = self._climb(terms, nodes, signs, steps * min(nodes.shape[1], 12))
             nodes, signs, values = nodes[heights > 0], signs[heights > 0], (signs * heights)[heights > 0]
-            if (np.abs(values) > level + self.rounding(network, nodes)).any():
+            if (np.abs(values) > level + allowance + self.rounding(network, nodes)).any():
                 break
         order = np.argsort(-np.abs(values))
         order = order[np.sort(np.unique(nodes[order].round(9), axis=0, return_index=True)[1])]
@@ -83,6 +86,10 @@ class Cloud(Data):
         self._known = nodes[best], np.sign(values[best])
         order = order[np.abs(values[order]) > level]
         return nodes[order], values[order]
+
+    def _climb(self, terms: np.ndarray, nodes: np.ndarray, signs: np.ndarray, steps: int) -> np.ndarray:
+        """Move the nodes uphill on sign·p, in place, and return sign·p there."""
+        return climb(self._directions, terms, nodes, signs, steps)
 
     def _random_nodes(self, count: int) -> np.ndarray:
         """Planes through random data points, and the constant node."""

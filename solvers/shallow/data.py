@@ -5,7 +5,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from .moves import move
 from .network import Network, lengths
+from .penalty import Penalty
+
+MAX_MOVED = 1200  # parameters; past this a joint step costs more than the insertions it saves
 
 
 class Data(ABC):
@@ -60,6 +64,14 @@ class Data(ABC):
         terms = np.abs(network.weights) @ np.abs(network.nodes) @ self._raw_sizes
         return np.finfo(float).eps * (terms + 1) * (np.abs(self.local(nodes)) @ self._local_sizes)
 
+    def moves(self, network: Network, penalty: Penalty) -> bool:
+        """Whether `move` pays. For concave φ, a knot that slides into place saves the penalty of a second one."""
+        return bool(penalty.gamma) and network.nodes.size <= MAX_MOVED
+
+    def move(self, network: Network, alpha: float, penalty: Penalty) -> Network:
+        """Lower the objective by moving nodes and weights together."""
+        return move(self, network, alpha, penalty)
+
     @abstractmethod
     def residual(self, U: np.ndarray, signs: np.ndarray) -> np.ndarray:
         """L − y at each point."""
@@ -86,5 +98,10 @@ class Data(ABC):
         of the other. The sum of such a pair is one node."""
 
     @abstractmethod
-    def peaks(self, residual: np.ndarray, network: Network, level: float) -> tuple[np.ndarray, np.ndarray]:
-        """Nodes at which |p| has a local maximum above `level`, and p there. The largest |p| is among them."""
+    def peaks(
+        self, residual: np.ndarray, network: Network, level: float, allowance: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Nodes at which |p| has a local maximum above `level`, and p there. The largest |p| is among them.
+
+        A search tries its hardest before it reports none above `level` + `allowance`.
+        """

@@ -84,7 +84,9 @@ class Line(Data):
         inside = (first[:, None] >= wide_first) & (last[:, None] <= wide_last)
         return inside & inside.T
 
-    def peaks(self, residual: np.ndarray, network: Network, level: float) -> tuple[np.ndarray, np.ndarray]:
+    def peaks(
+        self, residual: np.ndarray, network: Network, level: float, allowance: float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Exact: on the arc of nodes that share an active set p is linear, so |p| is greatest at an end of
         the arc, which is a knot at a point, or in the direction of its gradient."""
         terms = self.mass * residual

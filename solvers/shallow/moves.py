@@ -1,21 +1,25 @@
 """Move nodes and weights together."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from .data import Data
 from .network import Network, lengths
 from .penalty import Penalty
+
+if TYPE_CHECKING:
+    from .data import Data
 
 STEPS = 25
 PROGRESS = 1e-5  # the moves stop at a step that gains less than this share of the objective
 
 
-def cost(data: Data, U: np.ndarray, signs: np.ndarray, alpha: float, penalty: Penalty) -> float:
+def cost(data: "Data", U: np.ndarray, signs: np.ndarray, alpha: float, penalty: Penalty) -> float:
     return data.misfit(U, signs) + alpha * float(penalty(lengths(U @ data.from_local)).sum())
 
 
-def move(data: Data, network: Network, alpha: float, penalty: Penalty) -> Network:
+def move(data: "Data", network: Network, alpha: float, penalty: Penalty) -> Network:
     """Levenberg–Marquardt on the vectors |c|·(a,b), in which the misfit is piecewise quadratic.
 
     A node whose vector would turn back through zero is dropped.
@@ -50,7 +54,7 @@ def move(data: Data, network: Network, alpha: float, penalty: Penalty) -> Networ
 
 
 def _model(
-    data: Data, U: np.ndarray, signs: np.ndarray, alpha: float, penalty: Penalty
+    data: "Data", U: np.ndarray, signs: np.ndarray, alpha: float, penalty: Penalty
 ) -> tuple[np.ndarray, np.ndarray]:
     """The objective's gradient and Hessian in U."""
     gradient, hessian = data.linearise(U, signs)

@@ -16,7 +16,8 @@ from .penalty import CONCAVE_SHARES, Penalty
 from .solution import ShallowSolution
 
 LARGEST = 1e60  # fourth powers of a coordinate must not overflow
-FORGIVEN = 0.05  # the largest violation, as a share of α, that is accepted when rounding allows no better
+FEW_INPUTS = 6  # the most for which exact climbs alone are quick
+SEARCH_TOL = 0.05  # with more, |p| has too many peaks to press them all down to α, or even to find them
 
 
 class ShallowFit:
@@ -83,37 +84,60 @@ class ShallowFit:
     def _objective(self, network: Network, dual: np.ndarray) -> float:
         return float(np.mean(dual**2) / 2 + self.alpha * self.phi(np.abs(network.weights)).sum())
 
-    def _solve(self, tol: float, max_iterations: int = 1000, seed: int = 0) -> ShallowSolution:
-        """`seed` drives the search for nodes when there are several inputs."""
+    def _solve(
+        self, tol: float, max_iterations: int = 1000, seed: int = 0, search_tol: float | None = None
+    ) -> ShallowSolution:
+        """With several inputs `seed` drives the search for nodes, and `search_tol` may allow a larger `excess`."""
+        basis = _span(self.points) if len(self.points) < self.points.shape[1] else None
+        points = self.points if basis is None else self.points @ basis.T
+        inputs = points.shape[1]
+        if search_tol is None:
+            search_tol = SEARCH_TOL * (inputs > FEW_INPUTS)
+        search_tol = max(tol, as_parameter(search_tol, "search_tol") * (inputs > 1))
         if not isinstance(max_iterations, int | np.integer) or max_iterations < 0:
             raise ValueError(f"max_iterations must be a non-negative integer, but is {max_iterations!r}")
         scale = 2.0 ** math.frexp(np.abs(self.values).max())[1]
-        data = self._data(self.values / scale, seed)
+        data = _data(points, self.values / scale, seed)
         phi = Penalty(self.gamma * scale, self.phi.share)
-        stage = train(data, self.alpha / scale, phi, tol, max_iterations)
-        network = Network(stage.network.nodes, stage.network.weights * scale)
+        stage = train(data, self.alpha / scale, phi, tol, search_tol, max_iterations)
+        nodes = stage.network.nodes
+        if basis is not None:
+            nodes = np.column_stack([nodes[:, :-1] @ basis, nodes[:, -1]])
+        network = Network(nodes, stage.network.weights * scale)
         order = np.argsort(network.knots if network.dimension == 1 else -np.abs(network.weights))
         solution = self.assess(network.subset(order), stage.supremum * scale, data.supremum, stage.rounds)
-        if max(solution.excess, solution.stationarity, solution.gap or 0) <= max(
-            tol, FORGIVEN * stage.at_rounding
-        ):
+        if solution.excess <= search_tol and max(solution.stationarity, solution.gap or 0) <= tol:
             return solution
         if stage.at_rounding:
-            cause, advice = "rounding swamps alpha", "Centre and scale the points, or raise alpha"
+            cause, advice = "rounding swamps alpha", "Centre and scale the points, or raise tol or alpha"
         elif network.width > MAX_WIDTH:
             cause, advice = f"the width passed {MAX_WIDTH}", "Raise alpha or gamma"
         else:
-            cause, advice = f"{stage.rounds} rounds were spent", "Raise max_iterations, tol or alpha"
+            cause, advice = (
+                f"{stage.rounds} rounds were spent",
+                "Raise max_iterations, tol, search_tol or alpha",
+            )
         raise ConvergenceError(f"{cause}, and only this holds: {solution.verified}. {advice}", solution)
-
-    def _data(self, values: np.ndarray, seed: int) -> Data:
-        if self.points.shape[1] == 1:
-            return Line(self.points, values)
-        from .cloud import Cloud
-
-        return Cloud(self.points, values, seed)
 
     def _reference(self, **options: Any) -> ShallowSolution:
         from .dictionary import solve_dictionary
 
         return solve_dictionary(self, **options)
+
+
+def _span(points: np.ndarray) -> np.ndarray:
+    """Orthonormal rows that span the points. The part of a node outside them would cost and do nothing."""
+    _, spans, rows = np.linalg.svd(points, full_matrices=False)
+    return rows[: max(1, np.count_nonzero(spans > np.finfo(float).eps * spans[0]))]
+
+
+def _data(points: np.ndarray, values: np.ndarray, seed: int) -> Data:
+    if points.shape[1] == 1:
+        return Line(points, values)
+    if points.shape[1] > FEW_INPUTS:
+        from .many import ManyInputs
+
+        return ManyInputs(points, values, seed)
+    from .cloud import Cloud
+
+    return Cloud(points, values, seed)

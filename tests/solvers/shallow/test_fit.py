@@ -4,6 +4,7 @@ import pytest
 from certify.checks.shallow.instances import figure_1_target
 from solvers import ConvergenceError, ShallowFit, reference, solve
 from solvers.shallow import Network
+from solvers.shallow.cloud import Cloud
 from solvers.shallow.network import features, unit
 
 
@@ -108,15 +109,25 @@ def test_a_fit_that_rounding_leaves_uncertified_raises(gamma):
     assert rms(caught.value.best.dual) < 0.1
 
 
+@pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1e9, 0)], ids=["shifted", "stretched"])
+def test_far_points_meet_the_tolerance_or_raise(scale, shift):
+    x, y = noisy(500)
+    problem = ShallowFit(scale * x + shift, y, 1e-4, 0)
+    with pytest.raises(ConvergenceError, match="rounding swamps alpha"):
+        solve(problem)
+    solution = solve(problem, tol=0.05)
+    assert max(solution.excess, solution.stationarity, solution.gap) <= 0.05
+
+
 def test_two_dimensions_fit_as_well_as_l1_with_half_the_nodes():
     points = np.stack(np.meshgrid(*[np.linspace(-1, 1, 21)] * 2), axis=-1).reshape(-1, 2)
     values = np.cos(10 * points.prod(axis=1)) * np.exp(-2 * (points**2).sum(axis=1))
-    log, l1 = (solve(ShallowFit(points, values, 1e-5, gamma)) for gamma in (5, 0))
-    assert 2 * log.x.width <= l1.x.width
-    assert rms(log.dual) <= 1.1 * rms(l1.dual)
+    blend, l1 = (solve(ShallowFit(points, values, 1e-5, gamma, "blend")) for gamma in (5, 0))
+    assert 2 * blend.x.width <= l1.x.width
+    assert rms(blend.dual) <= rms(l1.dual)
     assert (l1.supremum, l1.gap) == ("searched", None)
     nodes = unit(np.random.default_rng(0).standard_normal((5000, 3)))
-    assert all(np.abs(s.dual @ features(nodes, points)).max() / len(points) <= 1e-5 for s in (log, l1))
+    assert all(np.abs(s.dual @ features(nodes, points)).max() / len(points) <= 1e-5 for s in (blend, l1))
 
 
 def test_a_planted_network_is_found_in_four_dimensions():
@@ -129,6 +140,43 @@ def test_a_planted_network_is_found_in_four_dimensions():
     fresh = rng.standard_normal((300, 4))
     assert network.width <= 5
     assert rms(network(fresh) - planted(fresh)) < 0.02
+
+
+def many_inputs(count, inputs):
+    points = np.random.default_rng(0).uniform(-1, 1, (count, inputs))
+    return points, np.abs(points[:, 0] - points[:, 1]) + points[:, 2]
+
+
+def test_two_ridges_are_found_among_fifty_inputs():
+    points, values = many_inputs(1500, 50)
+    solution = solve(ShallowFit(points[:1000], values[:1000], 1e-2))
+    assert solution.excess <= 0.05 and solution.stationarity <= 1e-6
+    assert solution.x.width <= 10
+    assert rms(solution.x(points[1000:]) - values[1000:]) < 0.1
+
+
+@pytest.mark.parametrize(("count", "inputs", "shift"), [(150, 10, 0), (150, 10, 20), (20, 40, 0), (1, 8, 0)])
+def test_exact_climbs_find_no_peak_that_the_gradient_search_missed(count, inputs, shift):
+    points, values = many_inputs(count, inputs)
+    network = solve(ShallowFit(points + shift, values, 3e-3, 0)).x
+    cloud = Cloud(points + shift, values, seed=1)
+    cloud.searches = ((64, 12),)
+    heights = cloud.peaks(cloud.residual(*cloud.vectors(network)), network, 0)[1]
+    assert 0.99 <= np.abs(heights).max() / 3e-3 <= 1.1
+
+
+def test_inputs_that_outnumber_the_points_cost_no_more_than_their_span():
+    points, values = many_inputs(10, 30_000)
+    solution = solve(ShallowFit(points, values, 1e-2))
+    assert solution.x.dimension == 30_000 and np.allclose(np.linalg.norm(solution.x.nodes, axis=1), 1)
+    assert solution.stationarity <= 1e-6 and rms(solution.dual) < 0.01
+
+
+def test_the_search_can_be_held_to_a_tighter_tolerance():
+    problem = ShallowFit(*many_inputs(100, 8), 1e-2, 0)
+    tight = solve(problem, search_tol=1e-4)
+    assert tight.excess <= 1e-4
+    assert tight.objective <= solve(problem).objective <= 1.01 * tight.objective
 
 
 def test_a_network_keeps_the_shape_of_its_points():
