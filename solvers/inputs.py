@@ -44,6 +44,14 @@ def adjoint_product(A: Matrix, u: np.ndarray) -> np.ndarray:
     return (A.T @ u.conj()).conj()
 
 
+def dense(A: Matrix) -> np.ndarray:
+    """The entries of A. An operator is applied along its shorter side."""
+    if not is_operator(A):
+        return A.toarray() if is_sparse(A) else A
+    m, N = A.shape
+    return as_array(adjoint_product(A, np.eye(m)).conj().T if m < N else product(A, np.eye(N)), "A")
+
+
 def as_array(value: ArrayLike, name: str) -> np.ndarray:
     """A finite float64 or complex128 array, which shares memory with `value` where it can."""
     is_ready = type(value) is np.ndarray and (value.dtype is REAL or value.dtype is COMPLEX)
@@ -110,7 +118,9 @@ def as_vector(value: ArrayLike, name: str, length: int, counted: str) -> np.ndar
 def as_columns(value: ArrayLike, name: str, length: int, counted: str) -> np.ndarray:
     """A matrix with `length` rows. A vector is one column."""
     array = as_array(value, name)
-    if array.ndim not in (1, 2) or array.shape[0] != length or array.size == 0:
+    if array.size == 0:
+        raise ValueError(f"{name} is empty, with shape {array.shape}")
+    if array.ndim not in (1, 2) or array.shape[0] != length:
         raise ValueError(
             f"{name} has shape {array.shape}, but needs one row for each of the {length} {counted}"
         )

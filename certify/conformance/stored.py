@@ -8,6 +8,7 @@ import numpy as np
 import solvers
 from certify.finding import Finding, Results, Verdict
 from certify.rigor import left_inverse, norm_bound, norms, quietly, up
+from solvers.inputs import dense
 from solvers.problems import FEASIBILITY, QCBP, Problem, norm
 
 from .bracket import (
@@ -67,14 +68,10 @@ def assess(problem: Problem, x: np.ndarray, tol: float, dual: np.ndarray | None 
     bracket = suboptimality(problem, low, upper), suboptimality(problem, high, lower)
     error = max(bracket[0], outside)
     if error > tol and math.prod(problem.A.shape) <= DENSE_ENTRIES:
-        causes += causes_of_one(altered(problem, A=_entries(problem)), x, error)
+        causes += causes_of_one(altered(problem, A=dense(problem.A)), x, error)
     elif error > tol:
         causes += at_another_parameter(problem, x, error)
     return Assessment(problem.objective(x), outside, (lower, upper), bracket, relaxed, tuple(causes))
-
-
-def _entries(problem: Problem) -> np.ndarray:
-    return problem.A if isinstance(problem.A, np.ndarray) else problem.A.toarray()
 
 
 def _require_moderate(problem: Problem, x: np.ndarray) -> None:
@@ -117,7 +114,7 @@ def _objective_of_feasible(problem: Problem, x: np.ndarray) -> float:
     if miss > 10 * FEASIBILITY * norm(problem.y) or m > n or m * n > DENSE_ENTRIES:
         return math.inf
     # With independent rows, A has a right inverse, and a step no longer than its norm times `miss` is enough.
-    inverse, factor = left_inverse(_entries(problem).conj().T)
+    inverse, factor = left_inverse(dense(problem.A).conj().T)
     return float(up(value + factor * norm_bound(inverse) * miss * norms(problem.weights), 5))
 
 

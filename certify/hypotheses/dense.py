@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers.inputs import Matrix, as_matrix, is_operator, is_sparse
+from solvers.inputs import Matrix, as_matrix, dense, is_operator
 
 # The linear certificate works on an N×N array.
 MAX_COLUMNS = 2**14
@@ -19,4 +19,4 @@ def as_dense(A: Matrix) -> np.ndarray:
     m, N = A.shape
     if N > MAX_COLUMNS or m * N > MAX_ENTRIES:
         raise ValueError(f"A is {m}×{N}, past the limit of {MAX_COLUMNS} columns and {MAX_ENTRIES} entries")
-    return as_matrix(A.toarray()) if is_sparse(A) else A
+    return as_matrix(dense(A))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs import Matrix, adjoint_product, is_operator, is_sparse
+from ..inputs import adjoint_product, dense
 from ..problems import QCBP, Lasso, Problem, magnitudes, norm
 
 EPS = float(np.finfo(float).eps)
@@ -52,7 +52,7 @@ class Scaled:
 
 def rescale(problem: Problem) -> tuple[Scaled, np.ndarray]:
     """The dimensionless problem, and the factors that take the rows of its X to those of x."""
-    B = _dense(problem.A) / problem.weights
+    B = dense(problem.A) / problem.weights
     longest, size = float(np.linalg.norm(B, axis=0).max()) or 1.0, norm(problem.y)
     if isinstance(problem, QCBP):
         kind, unit = "qcbp", size
@@ -72,13 +72,3 @@ def require_small(problem: Problem) -> None:
             f"reference forms the whole system, and this {m}×{N} problem needs {entries:,} entries, "
             f"past the limit of {MOST_ENTRIES:,}; use solve(problem, tol=1e-9)"
         )
-
-
-def _dense(A: Matrix) -> np.ndarray:
-    if not is_operator(A):
-        return A.toarray() if is_sparse(A) else A
-    m, N = A.shape
-    matrix = np.asarray(A @ np.eye(N)) if m >= N else np.asarray(adjoint_product(A, np.eye(m))).conj().T
-    if not np.isfinite(matrix).all():
-        raise ValueError("the operator A returned NaN or infinity")
-    return matrix.astype(np.result_type(matrix, float), copy=False)

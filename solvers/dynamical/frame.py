@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs import Matrix, is_sparse
+from ..inputs import Matrix, dense, is_sparse
 from ..problems import norm
-from .system import dense, flushed, observed, sampling_rows
+from .system import flushed, observed, sampling_rows
 
 JITTER = 2.0**-45  # 128 times the spacing of doubles
 PROBES = 4

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import Matrix, as_array, as_matrix, as_vector, is_operator, is_sparse
+from ..inputs import Matrix, as_matrix, as_vector, dense
 
 MAX_STATES = 5000  # the work grows with the cube of this
 MAX_STEPS = 1_000_000
@@ -22,16 +22,12 @@ def as_dynamics(A: Matrix) -> Matrix:
         raise ValueError(f"A maps a state to the next one, so it must be square, but has shape {A.shape}")
     if n > MAX_STATES:
         raise ValueError(f"A has {n:,} states, and the limit is {MAX_STATES:,}")
-    A = as_array(A @ np.eye(n), "A") if is_operator(A) else dense(A)
+    A = dense(A)
     if n > 200 and np.count_nonzero(A) < A.size / 20:
         import scipy.sparse
 
         return scipy.sparse.csr_array(A)
     return A
-
-
-def dense(A: Matrix) -> np.ndarray:
-    return A.toarray() if is_sparse(A) else A
 
 
 def as_sites(sites: ArrayLike, states: int) -> np.ndarray:

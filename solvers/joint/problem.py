@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..api import reference, solve
 from ..errors import ConvergenceError
-from ..inputs import Matrix, as_array, as_columns, as_matrix, as_parameter, is_operator, is_sparse
+from ..inputs import Matrix, as_columns, as_matrix, as_parameter, dense
 from ..problems import FEASIBILITY, JointQCBP, norm
 from ..solution import Solution
 from . import bayes, orthogonal, subspace
@@ -100,10 +100,7 @@ class JointSparse:
                 f"A has shape {self.A.shape}, and the non-convex methods take at most {MOST_ENTRIES:,} entries;"
                 " use method='l21'"
             )
-        if is_operator(self.A):
-            M, N = self.A.shape
-            return as_array((self.A.H @ np.eye(M)).conj().T if M < N else self.A @ np.eye(N), "A")
-        return self.A.toarray() if is_sparse(self.A) else self.A
+        return dense(self.A)
 
 
 def _run(problem: Reduced, method: str, tol: float, sparsity: int | None, rank: int | None) -> Estimate:
