@@ -3,6 +3,7 @@
 import os
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
@@ -41,17 +42,20 @@ def spread(
     items: Sequence[Item],
     jobs: int | None = None,
     scheduler: str | None = None,
+    *,
+    both_ends: bool = False,
 ) -> Iterator[tuple[Item, Result | Crash]]:
     """Yield each item with its result, as they finish. Items start in order.
 
     `jobs` processes do the work (default: one a core), or the Dask cluster at `scheduler`. With `jobs=0` it is
-    done in this process.
+    done in this process. With `both_ends` half of the processes work backwards, so that neighbours, which may
+    share compiled kernels, meet the same process.
     """
     if scheduler:
         return _on_cluster(function, items, scheduler)
     if jobs == 0:
         return ((item, _guarded(function, item)) for item in items)
-    return _on_cores(function, items, min(jobs or cores(), len(items)))
+    return _on_cores(function, items, min(jobs or cores(), len(items)), both_ends)
 
 
 def _guarded(function: Callable[[Item], Result], item: Item) -> Result | Crash:
@@ -64,7 +68,7 @@ def _guarded(function: Callable[[Item], Result], item: Item) -> Result | Crash:
 
 
 def _on_cores(
-    function: Callable[[Item], Any], items: Sequence[Item], jobs: int
+    function: Callable[[Item], Any], items: Sequence[Item], jobs: int, both_ends: bool
 ) -> Iterator[tuple[Item, Any]]:
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -72,25 +76,26 @@ def _on_cores(
         # One pool a worker: when a process dies, the task that killed it is known.
         return ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),))
 
-    waiting = list(reversed(items))
-    idle = [new_worker() for _ in range(jobs)]
-    running: dict[Future, tuple[Item, Any]] = {}
+    waiting, workers = deque(items), [new_worker() for _ in range(jobs)]
+    idle = list(range(jobs))
+    running: dict[Future, tuple[Item, int]] = {}
     try:
         while waiting or running:
             while waiting and idle:
-                item, worker = waiting.pop(), idle.pop()
-                running[worker.submit(_guarded, function, item)] = item, worker
+                seat = idle.pop(0)
+                item = waiting.pop() if both_ends and seat % 2 else waiting.popleft()
+                running[workers[seat].submit(_guarded, function, item)] = item, seat
             future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-            item, worker = running.pop(future)
-            died = isinstance(future.exception(), BrokenExecutor)
-            idle.append(new_worker() if died else worker)
-            yield (
-                item,
-                Crash("its process died, by a signal or for lack of memory") if died else future.result(),
-            )
+            item, seat = running.pop(future)
+            idle.append(seat)
+            if isinstance(future.exception(), BrokenExecutor):
+                workers[seat] = new_worker()
+                yield item, Crash("its process died, by a signal or for lack of memory")
+            else:
+                yield item, future.result()
     finally:
-        for worker in idle + [worker for _, worker in running.values()]:
-            worker.shutdown(wait=True, kill_workers=worker not in idle)
+        for seat, worker in enumerate(workers):
+            worker.shutdown(wait=True, kill_workers=seat not in idle)
 
 
 def _follow_parent(parent: int) -> None:

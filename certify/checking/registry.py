@@ -24,6 +24,7 @@ class Check:
     allowance: float
     takes_matrix: bool
     slow: bool
+    solves: bool
 
 
 def check(
@@ -35,15 +36,18 @@ def check(
     allowance: float = 1e-9,
     takes_matrix: bool = False,
     slow: bool = False,
+    solves: bool = False,
 ) -> Callable[[Callable[[Run], None]], Check]:
     """Declare the check of a statement. The function is called once for each case.
 
     `evidence` is "certified" only if every instance's hypotheses are established. One case is a fixed
     experiment; more are random draws, which `--thorough` multiplies and Hypothesis also drives. `allowance` is
     the relative rounding allowance, `takes_matrix` marks a check that `--matrix` runs, and a `slow` check is
-    started early.
+    started early. `solves` marks one that calls `solve` on a matrix: those share a worker, which alone compiles it.
     """
-    return lambda function: Check(statement, function, evidence, cases, faults, allowance, takes_matrix, slow)
+    return lambda function: Check(
+        statement, function, evidence, cases, faults, allowance, takes_matrix, slow, solves
+    )
 
 
 @cache

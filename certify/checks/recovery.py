@@ -94,6 +94,7 @@ def _unscaled(problem: Problem, u: np.ndarray) -> tuple[np.ndarray, float]:
         patching("u not scaled to feasibility", "solvers.problems.QCBP.dual_bound", _unscaled),
     ],
     takes_matrix=True,
+    solves=True,
 )
 def weak_duality(run: Run) -> None:
     A = any_matrix(run)
@@ -122,6 +123,7 @@ def misprint(run: Run) -> None:
     cases=CASES,
     faults=[tighter(0.98), dropping(recovery.noise), FORGED],
     takes_matrix=True,
+    solves=True,
 )
 def sr_lasso(run: Run) -> None:
     for label, instance, z in _cases(run):
@@ -138,15 +140,21 @@ def _qcbp(run: Run) -> None:
         run.observe(label, eta=max(instance.noise, values["misfit"]), **values)
 
 
-qcbp = check(recovery.QCBP, cases=CASES, faults=[tighter(0.98), dropping(recovery.eta)], takes_matrix=True)(
-    _qcbp
-)
+qcbp = check(
+    recovery.QCBP, cases=CASES, faults=[tighter(0.98), dropping(recovery.eta)], takes_matrix=True, solves=True
+)(_qcbp)
 qcbp_computed = check(
-    recovery.QCBP_COMPUTED, cases=CASES, faults=[tighter(0.98), dropping(recovery.misfit)], takes_matrix=True
+    recovery.QCBP_COMPUTED,
+    cases=CASES,
+    faults=[tighter(0.98), dropping(recovery.misfit)],
+    takes_matrix=True,
+    solves=True,
 )(_qcbp)
 
 
-@check(recovery.LASSO, cases=CASES, faults=[tighter(0.7), dropping(recovery.mu)], takes_matrix=True)
+@check(
+    recovery.LASSO, cases=CASES, faults=[tighter(0.7), dropping(recovery.mu)], takes_matrix=True, solves=True
+)
 def lasso(run: Run) -> None:
     for label, instance, z in _cases(run):
         # The bound is least where its two terms in λ balance.
@@ -172,7 +180,7 @@ def kernel_awareness(run: Run) -> None:
         run.observe(label, **at(against_worst_signal(matrix), difference))
 
 
-@check(recovery.UNITARY, cases=CASES, faults=[tighter(0.98), dropping(rnsp.tail)])
+@check(recovery.UNITARY, cases=CASES, faults=[tighter(0.98), dropping(rnsp.tail)], solves=True)
 def unitary(run: Run) -> None:
     for label, instance, z in _cases(run):
         N = instance.A.shape[1]

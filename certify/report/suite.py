@@ -51,9 +51,9 @@ def run_suite(
     journal.mkdir(parents=True, exist_ok=True)
     paths = {check.statement.id: journal / f"{check.statement.id}.json" for check in checks}
     done = {id: Finding(**json.loads(path.read_text("utf-8"))) for id, path in paths.items() if path.exists()}
-    waiting = [c.statement.id for c in sorted(checks, key=lambda c: not c.slow) if c.statement.id not in done]
+    waiting = [c.statement.id for c in sorted(checks, key=_place) if c.statement.id not in done]
     jobs = 0 if len(waiting) == 1 else jobs  # a worker would take longer to start than most checks to run
-    for id, outcome in spread(partial(_execute_by_id, settings), waiting, jobs, scheduler):
+    for id, outcome in spread(partial(_execute_by_id, settings), waiting, jobs, scheduler, both_ends=True):
         if isinstance(outcome, Crash):
             detail, trace = f"The check crashed: {outcome.message}", [outcome.trace] * bool(outcome.trace)
             done[id] = replace(
@@ -73,6 +73,11 @@ def run_suite(
 def forget(directory: Path) -> None:
     """Remove the journal, once a run has finished."""
     shutil.rmtree(_journal(directory), ignore_errors=True)
+
+
+def _place(check: Check) -> tuple[bool, bool]:
+    """Workers start from both ends: the checks that solve are at one, and the slow ones outermost."""
+    return not check.solves, check.slow != check.solves
 
 
 def _execute_by_id(settings: Settings, id: str) -> Finding:

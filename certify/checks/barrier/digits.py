@@ -97,6 +97,7 @@ def _errors(seed: int) -> dict[tuple[int, int], dict[str, Any]]:
     barrier.PUBLISHED,
     slow=True,
     faults=[replacing(barrier.digits, barrier.digits + 1), replacing(barrier.digits, barrier.digits - 1)],
+    solves=True,
 )
 def digits(run: Run) -> None:
     errors = _errors(run.seed)

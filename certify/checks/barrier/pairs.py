@@ -65,7 +65,7 @@ def separation(run: Run) -> None:
     run.observe(base=base, h=h, eta=fraction(run.rng, 0, 1), lam=draw_parameter(run.rng, "sr-lasso", base))
 
 
-@check(barrier.DETERMINISTIC, cases=15, allowance=BALLS, faults=[tighter(0.999999999999)])
+@check(barrier.DETERMINISTIC, cases=15, allowance=BALLS, faults=[tighter(0.999999999999)], solves=True)
 def deterministic(run: Run) -> None:
     pair = _draw(run)
     minimisers = pair.minimisers
@@ -74,7 +74,7 @@ def deterministic(run: Run) -> None:
         run.observe(label, apart=root(squared_distance(*minimisers)), better=root(better), worse=root(worse))
 
 
-@check(barrier.RANDOMISED, cases=15, allowance=BALLS, faults=[tighter(0.99)])
+@check(barrier.RANDOMISED, cases=15, allowance=BALLS, faults=[tighter(0.99)], solves=True)
 def randomised(run: Run) -> None:
     pair = _draw(run)
     minimisers, outputs = pair.minimisers, list(pair.outputs().values())

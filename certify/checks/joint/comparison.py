@@ -50,7 +50,7 @@ def _reach(x: Sequence[int], curves: Curves) -> str:
     )
 
 
-@check(joint.COMPARISON, evidence="empirical", slow=True)
+@check(joint.COMPARISON, evidence="empirical", slow=True, solves=True)
 def comparison(run: Run) -> None:
     ks, count = (
         ((32, 34, 36, 38, 40, 42, 46, 50, 60, 70, 78), 22) if run.thorough else ((34, 38, 42, 50, 60, 78), 3)

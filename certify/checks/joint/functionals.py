@@ -134,7 +134,7 @@ def l21_sharpness(run: Run) -> None:
         run.observe(label, **_measured(matrix, *_worst_rows(run, matrix, spread)))
 
 
-@check(joint.L21_ERROR, cases=6, faults=[tighter(0.98), dropping(joint.eta)])
+@check(joint.L21_ERROR, cases=6, faults=[tighter(0.98), dropping(joint.eta)], solves=True)
 def l21_error(run: Run) -> None:
     matrix = certified_matrix(run)
     A, is_complex = matrix.A, np.iscomplexobj(matrix.A)

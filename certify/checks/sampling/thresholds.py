@@ -102,7 +102,7 @@ def _design(shape: tuple[int, ...], transform: str, wanted: np.ndarray) -> Multi
     return Multilevel(shape, transform, np.minimum(np.ceil(wanted), band_sizes(shape, transform)).astype(int))
 
 
-@check(sampling.UNIFORM, evidence="empirical")
+@check(sampling.UNIFORM, evidence="empirical", solves=True)
 def uniform(run: Run) -> None:
     def draw(N: int) -> Trial:
         s = round(math.sqrt(N) / 2)
@@ -113,7 +113,7 @@ def uniform(run: Run) -> None:
     _measure(run, sampling.UNIFORM, [64, 128, 256], draw, "Rows of the DFT, where Nμ = 1.")
 
 
-@check(sampling.MULTILEVEL, evidence="empirical")
+@check(sampling.MULTILEVEL, evidence="empirical", solves=True)
 def multilevel(run: Run, each: int = 2) -> None:
     def draw(N: int) -> Trial:
         Psi, seed = Wavelet((N,)), int(run.rng.integers(2**32))
