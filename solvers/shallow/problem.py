@@ -17,6 +17,7 @@ from .solution import ShallowSolution
 
 LARGEST = 1e60  # fourth powers of a coordinate must not overflow
 FEW_INPUTS = 6  # the most for which exact climbs alone are quick
+ROUNDED_TOL = 1e-3  # the violation, as a share of α, that is accepted where rounding explains it
 SEARCH_TOL = 0.05  # with more, |p| has too many peaks to press them all down to α, or even to find them
 
 
@@ -109,6 +110,10 @@ class ShallowFit:
         if solution.excess <= search_tol and max(solution.stationarity, solution.gap or 0) <= tol:
             return solution
         if stage.at_rounding:
+            # No network in floating point does better. A gap still certifies one, and otherwise a near miss will do.
+            nearly = max(solution.excess - search_tol, solution.stationarity) <= ROUNDED_TOL
+            if nearly if solution.gap is None else solution.gap <= tol:
+                return solution
             cause, advice = "rounding swamps alpha", "Centre and scale the points, or raise tol or alpha"
         elif network.width > MAX_WIDTH:
             cause, advice = f"the width passed {MAX_WIDTH}", "Raise alpha or gamma"

@@ -109,10 +109,17 @@ def test_a_fit_that_rounding_leaves_uncertified_raises(gamma):
     assert rms(caught.value.best.dual) < 0.1
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1e9, 0)], ids=["shifted", "stretched"])
-def test_far_points_meet_the_tolerance_or_raise(scale, shift):
+@pytest.mark.parametrize("shift", [1e2, 1e3, 1e4, 1e6])
+def test_far_points_are_fitted(shift):
     x, y = noisy(500)
-    problem = ShallowFit(scale * x + shift, y, 1e-4, 0)
+    l1, log = (solve(ShallowFit(x + shift, y, 1e-4, gamma)) for gamma in (0, 1))
+    assert l1.gap <= 1e-6
+    assert max(log.excess, log.stationarity) <= 1e-3
+
+
+def test_points_too_far_for_rounding_raise():
+    x, y = noisy(500)
+    problem = ShallowFit(1e9 * x, y, 1e-4, 0)
     with pytest.raises(ConvergenceError, match="rounding swamps alpha"):
         solve(problem)
     solution = solve(problem, tol=0.05)
