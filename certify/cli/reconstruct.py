@@ -50,7 +50,7 @@ def _choice(name: str, choices: list[str], help: str) -> Any:
 @click.option("--eta", type=float, help="QCBP's bound on the noise.  [default: its norm, or 0 for k-space]")
 @click.option("--sigma", type=float, help="Standard deviation of one sample's noise, in place of --eta.")
 @click.option("--lam", type=float, help="λ, for the two LASSOs.")
-@click.option("--wavelet", default="haar", show_default=True, help="haar, dbN, symN or coifN.")
+@click.option("--wavelet", default="db4", show_default=True, help="haar, dbN, symN or coifN.")
 @click.option("--levels", type=int, help="Wavelet levels.  [default: from the size and the share]")
 @click.option("--tol", default=1e-3, show_default=True, help="The relative duality gap to certify.")
 @click.option(

@@ -75,7 +75,7 @@ def recover(
     problem: str,
     parameters: list[float],
     *,
-    wavelet: str = "haar",
+    wavelet: str = "db4",
     levels: int | None = None,
     tol: float = 1e-3,
     max_iterations: int = 100_000,

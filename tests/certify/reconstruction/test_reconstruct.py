@@ -69,7 +69,10 @@ def test_the_conventions_of_kspace_are_detected(run, layout, centered, from_cent
     samples = {"rows": spectrum[mask], "columns": spectrum.T[mask.T]}.get(layout, spectrum * mask)
     write_variables("scan.mat", {"k": samples, "mask": 255.0 * mask})
     found = summary(
-        run("--kspace scan.mat:k --tol 0.01 --json" + " --mask scan.mat:mask" * ("without" not in layout))
+        run(
+            "--kspace scan.mat:k --wavelet haar --tol 0.01 --json"
+            + " --mask scan.mat:mask" * ("without" not in layout)
+        )
     )
     assert found["psnr"] is None
     assert psnr(read_array("reconstruction/reconstruction.npy"), truth) > 35
@@ -133,3 +136,8 @@ def test_bad_input_is_named(run, line, message):
     result = run(line)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_the_default_beats_zero_filling_on_a_textured_photograph(run):
+    found = summary(run("aero --json"))
+    assert found["psnr"] > found["psnr_zero_filled"]
