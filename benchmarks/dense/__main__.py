@@ -51,6 +51,13 @@ def extra_memory(cell: Cell) -> float:
     return peak / (A.data.nbytes + A.indices.nbytes if scipy.sparse.issparse(A) else A.nbytes)
 
 
+def by_columns(cell: Cell) -> str:
+    """Our time when A is stored by columns, as most peers get it."""
+    if scipy.sparse.issparse(cell.A):
+        return ""
+    return milliseconds(our_time(Cell(cell.kind, np.asfortranarray(cell.A), cell.y, cell.parameter)))
+
+
 def race_table(adelie: str | None, only: str) -> str:
     rows, ratios = [], []
     for name, data in CASES.items():
@@ -62,8 +69,10 @@ def race_table(adelie: str | None, only: str) -> str:
                 ratios.append(times[peer].seconds / seconds)
                 over = "> " if times[peer].dropped else ""
                 versus = [f"{peer} {over}{milliseconds(times[peer].seconds)}", f"{over}{ratios[-1]:.2f}×"]
-            rows.append([name, NAMES[cell.kind], milliseconds(seconds), *versus, f"{extra_memory(cell):.2f}"])
+            extra = [f"{extra_memory(cell):.2f}", by_columns(cell)]
+            rows.append([name, NAMES[cell.kind], milliseconds(seconds), *versus, *extra])
     header = ["case", "problem", "`solve`, ms", "fastest peer, ms", "speed-up", "extra memory / A"]
+    header += ["`solve` in Fortran order, ms"]
     summary = (
         f"Over the {len(ratios)} cells raced, the geometric mean of the speed-up is "
         f"{statistics.geometric_mean(ratios):.1f}× and the least is {min(ratios):.2f}×."
