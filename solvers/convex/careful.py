@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..blas import alternating
 from ..errors import ConvergenceError, InfeasibleError
 from ..inputs import Matrix, adjoint_product, is_sparse
 from ..problems import FEASIBILITY, QCBP, Problem, magnitudes, norm
@@ -17,6 +18,7 @@ NULL = 1e-13  # the largest cosine between a column of A and a vector that count
 ROOMS = (0.0, 1e-13, 1e-11, FEASIBILITY / 2)
 
 
+@alternating()
 def solve_carefully(problem: Problem, tol: float, guess: Solution) -> Solution:
     """A certified solution, or `InfeasibleError`, or `ConvergenceError`. `guess` suggests the first columns."""
     search = _Search(problem, tol, guess)

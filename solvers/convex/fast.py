@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ..blas import alternating
 from ..inputs import COMPLEX, REAL, Matrix
 from ..problems import SMALLEST_OBJECTIVE, Problem
 from ..solution import Solution
@@ -16,6 +17,8 @@ Stored: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray, int, int, int]
 
 _KINDS = {"qcbp": QCBP, "joint-qcbp": QCBP, "lasso": LASSO, "joint": LASSO, "sr-lasso": SQRT_LASSO}
 _NO_START, _NO_OFFSETS, _NO_ROWS = np.empty(0), np.empty(0, np.intp), np.empty(0, np.uint32)
+THREADED = 2**18  # the size of product from which BLAS may use threads
+_follow_on_one_thread = alternating()(follow)
 
 
 def stored(A: Matrix) -> Stored:
@@ -53,7 +56,8 @@ def attempt(
     data, first = _flat(y, dtype), _NO_START if start is None else _flat(start, dtype)
     split = len(data) // len(y) * len(weights)
     answers = np.zeros((len(parameters), split + len(data) + 4))
-    tried = follow(*A, data, weights, _KINDS[problem.name], np.array(parameters), first, tol, budget, answers)
+    run = follow if A[0].size * len(data) < THREADED * len(y) else _follow_on_one_thread
+    tried = run(*A, data, weights, _KINDS[problem.name], np.array(parameters), first, tol, budget, answers)
     results = []
     for place in range(tried):
         x, dual = answers[place, :split], answers[place, split:-4]

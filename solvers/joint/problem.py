@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import reference, solve
+from ..blas import alternating
 from ..errors import ConvergenceError
 from ..inputs import Matrix, as_columns, as_matrix, as_parameter, dense
 from ..problems import FEASIBILITY, JointQCBP, norm
@@ -43,6 +44,7 @@ class JointSparse:
     def _reference(self) -> Solution:
         return reference(JointQCBP(self.A, self.Y, self.noise))
 
+    @alternating()
     def _solve(
         self,
         tol: float,

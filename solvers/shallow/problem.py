@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..blas import alternating
 from ..errors import ConvergenceError
 from ..inputs import as_parameter, as_vector
 from .data import Data
@@ -85,6 +86,7 @@ class ShallowFit:
     def _objective(self, network: Network, dual: np.ndarray) -> float:
         return float(np.mean(dual**2) / 2 + self.alpha * self.phi(np.abs(network.weights)).sum())
 
+    @alternating()
     def _solve(
         self, tol: float, max_iterations: int = 1000, seed: int = 0, search_tol: float | None = None
     ) -> ShallowSolution:
