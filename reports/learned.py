@@ -3,17 +3,13 @@
 import sys
 from pathlib import Path
 
+from benchmarks.harness import table
 from certify.files.atomic import write_text
 from certify.finding import load_results
 from certify.report.figures import save_figure
 
 HERE = Path(__file__).parent
 BEGIN, END = "<!-- tables -->", "<!-- /tables -->"
-
-
-def markdown(table: dict) -> str:
-    lines = [table["header"], ["---"] * len(table["header"]), *table["rows"]]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines) + f"\n\n{table['caption']}"
 
 
 def main(source: str) -> None:
@@ -24,7 +20,9 @@ def main(source: str) -> None:
     save_figure(trade_off, HERE / "learned-trade-off.png")
     save_figure({"panels": [p for m in methods for p in m["panels"]]}, HERE / "learned-attacks.png", dpi=75)
     save_figure(photographs, HERE / "learned-photograph.png", dpi=75)
-    tables = "\n\n".join(markdown(exhibit) for exhibit in exhibits if exhibit["kind"] == "table")
+    tables = "\n\n".join(
+        f"{table(e['header'], e['rows'])}\n\n{e['caption']}" for e in exhibits if e["kind"] == "table"
+    )
     before, rest = (HERE / "learned.md").read_text(encoding="utf-8").split(BEGIN)
     write_text(HERE / "learned.md", f"{before}{BEGIN}\n{tables}\n{END}{rest.split(END)[1]}")
 

@@ -19,6 +19,11 @@ def is_sparse(A: Matrix) -> bool:
     return sparse is not None and sparse.issparse(A)
 
 
+def is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
 def is_operator(A: Matrix) -> bool:
     return hasattr(A, "matvec") and hasattr(A, "rmatvec")
 

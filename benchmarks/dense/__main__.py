@@ -14,6 +14,7 @@ import numpy as np
 import scipy.sparse
 from threadpoolctl import threadpool_limits
 
+from certify.parallel import ONE_THREAD
 from solvers import Lasso, Solution, solve, solve_path
 
 from ..harness import best_time, machine, publish, run_python, table
@@ -23,7 +24,6 @@ from .race import ACCURACY, Cell
 
 NAMES = {"lasso": "LASSO", "qcbp": "QCBP", "sr-lasso": "SR-LASSO", "joint": "ℓ2,1"}
 PATIENCE = 2.0  # seconds that a peer may take on one run
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 def ours(cell: Cell) -> Solution:

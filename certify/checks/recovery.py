@@ -41,8 +41,11 @@ def _answer(problem: Problem) -> Solution:
 
 
 def _judged(instance: Instance, problem: Problem, z: np.ndarray | None) -> dict[str, Any]:
-    """The quantities at z, or else at the solver's answer."""
-    answer = _answer(problem)
+    return _against(instance, problem, _answer(problem), z)
+
+
+def _against(instance: Instance, problem: Problem, answer: Solution, z: np.ndarray | None) -> dict[str, Any]:
+    """The quantities at z, or else at the solver's answer, whose dual vector bounds the optimum."""
     z, lower = answer.x if z is None else z, problem.dual_bound(answer.dual)[1]
     return measured(instance, z) | {"lower": lower, "mu": max(problem.objective(z) - lower, 0)}
 
@@ -196,9 +199,10 @@ def _observe_through(
     """`instance` and z are in coefficients. The error and the residual are measured on the signal W*z."""
     lam = instance.a / instance.b * (SOLVED_SHARE if z is None else 1)
     problem = SqrtLasso(instance.A, instance.y, lam, instance.weights)
-    z = _answer(problem).x if z is None else z
+    answer = _answer(problem)
+    z = answer.x if z is None else z
     signal, truth = W.conj().T @ z, W.conj().T @ instance.x
-    values = _judged(instance, problem, W @ signal) | {"error": norm(signal - truth)}
+    values = _against(instance, problem, answer, W @ signal) | {"error": norm(signal - truth)}
     run.observe(label, lam=lam, **values)
     return signal
 

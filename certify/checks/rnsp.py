@@ -1,31 +1,24 @@
 """Checks of the family `rnsp`: random vectors first, then the worst that a search finds."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from certify.checking import Check, Fault, Run, Undecided, check, dropping, patching, replacing, tighter
+from certify.checking import Check, Fault, Run, Undecided, check, dropping, replacing, tighter
 from certify.checking.search import at, worst_case
 from certify.exhibits import Table
 from certify.hypotheses import Levels
-from certify.hypotheses.verify.linear import from_columns
 from certify.instances.candidates import against_worst_signal, split
 from certify.instances.certified import certified_matrix
 from certify.instances.draws import normal, phases
 from theory import Statement, rnsp
 
+from .certificates.proofs import forged
+
 CASES = 12
 
 
-def _forged(*arguments: Any) -> Any:
-    certificate = from_columns(*arguments)
-    return certificate and replace(certificate, gamma=0.9 * certificate.gamma)
-
-
-FORGED = patching(
-    "a certificate with γ a tenth too small", "certify.hypotheses.verify.linear.from_columns", _forged
-)
+FORGED = forged("linear", gamma=0.9)
 
 
 def _random_levels(run: Run) -> Levels:

@@ -48,6 +48,7 @@ def against_worst_signal(matrix: CertifiedMatrix) -> Callable[[np.ndarray], dict
 def against(instance: Instance) -> Callable[[np.ndarray], dict[str, Any]]:
     """Measure v at the instance's own signal."""
     x, w = instance.x, instance.weights
+    residual = instance.A @ x - instance.y
     fixed = {
         "a": instance.a,
         "b": instance.b,
@@ -61,7 +62,7 @@ def against(instance: Instance) -> Callable[[np.ndarray], dict[str, Any]]:
         return fixed | {
             "error": np.linalg.norm(v, axis=1),
             "seen": np.linalg.norm(seen, axis=1),
-            "misfit": np.linalg.norm(seen + (instance.A @ x - instance.y), axis=1),
+            "misfit": np.linalg.norm(seen + residual, axis=1),
             "z_w": np.abs(x + v) @ w,
         }
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from solvers.inputs import Matrix, is_operator
-from solvers.operators.operator import Operator, is_tensor
+from solvers.inputs import Matrix, is_operator, is_tensor
+from solvers.operators.operator import Operator
 
 Map = Callable[[Any], Any]
 

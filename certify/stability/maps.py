@@ -9,8 +9,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 
-from solvers.inputs import Matrix, as_array
-from solvers.operators.operator import is_tensor
+from solvers.inputs import Matrix, as_array, is_tensor
 
 from ..user_code import describe
 

@@ -1,22 +1,16 @@
 """What all FIRENETs on one problem share: A, λw and L, and how a caller's arrays meet them."""
 
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..inputs import Matrix, as_matrix, as_parameter, as_weights, is_operator
+from ..inputs import Matrix, as_matrix, as_parameter, as_weights, is_operator, is_tensor
 from .iteration import Array
 from .kernels import Kernels
 from .norm import step_norm
-
-
-def is_tensor(value: Any) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A `LinearOperator` that is a chain of stages, so that products keep their norm bound and their speed."""
 
 import math
-import sys
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -11,14 +10,9 @@ from numpy.typing import DTypeLike
 from scipy.sparse import issparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from ..inputs import is_operator
+from ..inputs import is_operator, is_tensor
 from .rows import Rows
 from .stage import Kernel, Stage, workspace
-
-
-def is_tensor(x: Any) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(x, torch.Tensor)
 
 
 class Operator(LinearOperator):
